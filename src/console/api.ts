@@ -11,13 +11,14 @@ import type { Login } from "./logins.ts";
 export type Lookup = (name: string) => Operation;
 
 /** What the page uses. A login is good for nothing else. */
-const OFFERED = new Set([
-  ...["cards", "approve", "decline", "notices clear", "bot diff"],
-  ...["team list", "team members", "team invite", "team revoke", "sessions", "bot list"],
-  ...["log", "message show", "send"],
-  ...["board", "reserve", "task show", "task add", "task drop", "task reopen"],
-  ...["usage", "usage history", "sync status", "daemon doctor", "passkey status", "passkey remove"],
-]);
+const OFFERED = [
+  ...(["cards", "approve", "decline", "notices clear", "bot diff"] as const),
+  ...(["team list", "team members", "team invite", "team revoke", "sessions", "bot list"] as const),
+  ...(["log", "message show", "send"] as const),
+  ...(["board", "reserve", "task show", "task add", "task drop", "task reopen"] as const),
+  ...(["usage", "usage history", "sync status", "daemon doctor", "passkey status", "passkey remove"] as const),
+];
+export type Offered = (typeof OFFERED)[number];
 
 export const pageCall = z.object({
   operation: z.string(),
@@ -50,7 +51,7 @@ export async function runForPage(
   { operation: name, input, team }: z.output<typeof pageCall>,
 ): Promise<unknown> {
   const { daemon, lookup, login, confirm } = page;
-  if (!OFFERED.has(name))
+  if (!OFFERED.includes(name as Offered))
     throw new BrigadeError("usage", `The console does not offer ${quoted(name)}.`, "See: brigade --help");
   const operation = lookup(name);
   const call = new Call({

@@ -10,7 +10,7 @@ import { type Operation, operation, parseInput, runOperation } from "./operation
 
 type Lookup = (name: string) => Operation;
 
-interface Answer {
+export interface Answer {
   card_id: string;
   state: "approved" | "declined" | "failed";
   result?: unknown;

@@ -2,9 +2,10 @@ import { z } from "zod";
 import { BrigadeError } from "../core/errors.ts";
 import { MINUTE, timestamp } from "../core/time.ts";
 import { pastReadings, pastWakes } from "../daemon/usage/history.ts";
+import type { Check } from "../setup/doctor.ts";
 import { type Operation, operation } from "./operation.ts";
 
-const history = operation({
+export const usageHistory = operation({
   name: "usage history",
   summary: "Give the console the last two weeks' readings and wakes",
   access: "in-person",
@@ -18,16 +19,16 @@ const history = operation({
     ),
     wakes: pastWakes(db, Date.now()).map(({ at, count }) => ({ at: timestamp(at), count })),
   }),
-  text: JSON.stringify,
+  text: (result) => JSON.stringify(result),
 });
 
-const doctor = operation({
+export const daemonDoctor = operation({
   name: "daemon doctor",
   summary: "Run `brigade doctor` for the console, as it would run in the owner's shell",
   access: "in-person",
   hidden: true,
   input: z.object({}),
-  async run(_, { daemon, request }): Promise<unknown> {
+  async run(_, { daemon, request }): Promise<{ checks: Check[] }> {
     const env = { ...request.env, BRIGADE_HOME: daemon.home, BRIGADE_OWNER: "1" };
     const command = [process.execPath, "doctor", "--json"];
     const { stdout } = Bun.spawn(command, { cwd: request.cwd, env, stderr: "ignore", timeout: MINUTE });
@@ -35,7 +36,7 @@ const doctor = operation({
     if (error) throw BrigadeError.from(error);
     return result;
   },
-  text: JSON.stringify,
+  text: (result) => JSON.stringify(result),
 });
 
 /** The console runs other operations, from the list that these are part of. */
@@ -48,5 +49,5 @@ export function consoleOperations(lookup: (name: string) => Operation): Operatio
     run: async (_, call) => ({ url: await (await import("../console/terminal.ts")).openConsole(call, lookup) }),
     text: ({ url }) => `${url}\nThis link works once, within five minutes. Keep it to yourself.`,
   });
-  return [open, history, doctor];
+  return [open, usageHistory, daemonDoctor];
 }

@@ -30,7 +30,7 @@ const input = z.object({
 });
 type Input = z.output<typeof input>;
 
-interface SentFile extends Sent {
+export interface SentFile extends Sent {
   file_id: string;
   bytes: number;
   sha256: string;

@@ -58,8 +58,17 @@ export interface Operation<Schema extends z.ZodObject = z.ZodObject, Result = un
   outcome?(result: Result): Outcome;
 }
 
-export function operation<Schema extends z.ZodObject, Result>(definition: Operation<Schema, Result>): Operation {
-  return definition as unknown as Operation;
+/** An operation that fits any list of them, and still tells the type checker what it gives. */
+export interface Defined<Name extends string, Result> extends Operation {
+  name: Name;
+  /** Never set. */
+  result?: Result;
+}
+
+export function operation<Name extends string, Schema extends z.ZodObject, Result>(
+  definition: Operation<Schema, Result> & { name: Name },
+): Defined<Name, Result> {
+  return definition as never;
 }
 
 export function flagOf(field: string): string {

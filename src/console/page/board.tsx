@@ -4,7 +4,13 @@ import { useLive, useRun } from "./live.ts";
 import { Action, Badge, Dialog, Empty, Form, Loaded, Opener, Section, Time } from "./parts.tsx";
 import type { Reservation, Results, Task } from "./results.ts";
 
-const COLUMNS = { OPEN: "Open", ACTIVE: "Active", BLOCKED: "Blocked", DONE: "Done", DROPPED: "Dropped" };
+const COLUMNS: [Task["state"], string][] = [
+  ["OPEN", "Open"],
+  ["ACTIVE", "Active"],
+  ["BLOCKED", "Blocked"],
+  ["DONE", "Done"],
+  ["DROPPED", "Dropped"],
+];
 const PAGE = 8;
 
 function AddTask({ onAdded }: { onAdded(): void }): VNode {
@@ -83,7 +89,7 @@ function TaskDialog({ task: { task_id: id, title }, onClose }: { task: Task; onC
 }
 
 interface ColumnProps {
-  state: string;
+  state: Task["state"];
   title: string;
   reservations: Reservation[];
   onChoose(task: Task): void;
@@ -149,7 +155,7 @@ export function Board(): VNode {
             <Empty title="No task yet">Add one, and a teammate's agent with room to spare is woken for it.</Empty>
           ) : (
             <div class="columns">
-              {Object.entries(COLUMNS).map(([state, title]) => (
+              {COLUMNS.map(([state, title]) => (
                 <Column key={state} state={state} title={title} reservations={reservations} onChoose={setChosen} />
               ))}
             </div>
