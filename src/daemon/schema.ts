@@ -115,4 +115,6 @@ export const MIGRATIONS = [
    ${PROJECT_EMAIL_TABLES};
    ${BOARD_TABLES};
    ${REPO_TABLES}`,
+  // When a gateway began to hand a message over, for as long as it has not heard the outcome.
+  "ALTER TABLE gatewayQueue ADD COLUMN leftAt INTEGER",
 ];

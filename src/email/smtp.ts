@@ -1,5 +1,7 @@
+import { Readable } from "node:stream";
 import { createTransport } from "nodemailer";
 import { SECOND } from "../core/time.ts";
+import type { Departure } from "../gateway/channel.ts";
 import { type EmailAccount, endpointOf, serverFailure } from "./account.ts";
 
 export interface OutgoingEmail {
@@ -13,11 +15,14 @@ export interface OutgoingEmail {
   messageId?: string;
   /** The ids of the thread so far, oldest first. The last is the mail that this one answers. */
   references?: string[];
+  headers?: Record<string, string>;
 }
+
+type Server = ReturnType<typeof createTransport>;
 
 async function withServer(
   { smtp, user, password }: EmailAccount,
-  work: (server: ReturnType<typeof createTransport>) => Promise<unknown>,
+  work: (server: Server) => Promise<unknown>,
 ): Promise<void> {
   const { host, port, tls } = endpointOf(smtp);
   const server = createTransport({
@@ -44,20 +49,30 @@ export function checkSmtp(account: EmailAccount): Promise<void> {
   return withServer(account, (server) => server.verify());
 }
 
+/** The library asks for a mail's bytes once it has signed in, so a server that cannot be reached leaves no doubt. */
+function holdBytesFor(server: Server, departure: Departure): void {
+  async function* after(ready: Promise<void>, bytes: AsyncIterable<Buffer>): AsyncIterable<Buffer> {
+    await ready;
+    yield* bytes;
+  }
+  server.use("stream", ({ message }, done) => {
+    message.processFunc((bytes) => Readable.from(after(departure.begin(), bytes)));
+    done();
+  });
+}
+
 /** Resolves once the server has taken the mail. It is marked as automatic, so that no responder answers it. */
-export function sendEmail(account: EmailAccount, mail: OutgoingEmail): Promise<void> {
-  const { from = account.address, senderName = "", to, subject, text, messageId, references } = mail;
-  const inReplyTo = references?.at(-1);
-  return withServer(account, (server) =>
-    server.sendMail({
-      from: { name: senderName, address: from },
-      to: { name: "", address: to },
-      subject,
-      text,
-      messageId,
-      references,
-      inReplyTo,
-      headers: { "Auto-Submitted": inReplyTo ? "auto-replied" : "auto-generated", "X-Auto-Response-Suppress": "All" },
-    }),
-  );
+export function sendEmail(account: EmailAccount, mail: OutgoingEmail, departure?: Departure): Promise<void> {
+  const { from = account.address, senderName = "", to, headers, ...fields } = mail;
+  const inReplyTo = mail.references?.at(-1);
+  const marks = { "Auto-Submitted": inReplyTo ? "auto-replied" : "auto-generated", "X-Auto-Response-Suppress": "All" };
+  return withServer(account, async (server) => {
+    if (departure) holdBytesFor(server, departure);
+    const parties = { from: { name: senderName, address: from }, to: { name: "", address: to } };
+    await server.sendMail({ ...fields, ...parties, inReplyTo, headers: { ...headers, ...marks } }).catch((error) => {
+      // Only the server's own refusal shows that it has not taken the mail.
+      if (error.responseCode >= 400) departure?.cancel();
+      throw error;
+    });
+  });
 }

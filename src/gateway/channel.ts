@@ -37,6 +37,8 @@ export interface Outgoing {
   /** The `subject:` line, else the summary. */
   subject: string;
   text: string;
+  /** Known only to whoever has held the message itself. A report of its failure must quote it. */
+  token: string;
   /** The `place` of the message that this answers. */
   place?: unknown;
 }
@@ -49,8 +51,8 @@ export interface Port {
   position: unknown;
   /** Resolves once the message is on disk. Only then may the channel acknowledge it, or `advance` past it. */
   receive(message: Incoming): Promise<void>;
-  /** A message that the provider had taken has failed after all. False if none of ours has one of these refs. */
-  bounce(refs: string[], reason: string): Promise<boolean>;
+  /** A message that the provider had taken has failed after all. False if the token is none of ours. */
+  bounce(token: string, reason: string): Promise<boolean>;
   /** The refs of messages after a time that start with `prefix`, the latest first. */
   refs(prefix: string, after: number, limit: number): string[];
   advance(position: unknown): void;
@@ -58,9 +60,22 @@ export interface Port {
   report(problem: BrigadeError | undefined): void;
 }
 
+/** Marks the time in which only the provider knows whether it has a message. */
+export interface Departure {
+  /** Must have resolved before the provider can take the message. */
+  begin(): Promise<void>;
+  /** The provider certainly has not taken it. */
+  cancel(): void;
+}
+
+/** What became of a message whose sending was cut short. */
+export type Trace = { fate: "sent"; thread: Thread } | { fate: "absent" } | { fate: "unknown"; thread?: Thread };
+
 export interface Connection {
   /** Throws a `BrigadeError`. `invalid_input` and `not_found` are final, and any other code is tried again. */
-  send(message: Outgoing): Promise<Thread>;
+  send(message: Outgoing, departure: Departure): Promise<Thread>;
+  /** Looks for a message whose departure began at `leftAt`. If it throws, it is asked again later. */
+  trace(message: Outgoing, leftAt: number): Promise<Trace>;
 }
 
 /** The owner, during `gateway add`. */

@@ -15,6 +15,11 @@ export type Recipient = Exclude<Target, { kind: "all" }>;
 
 type Content = Pick<Letter, "id" | "summary" | "body" | "replyTo" | "thread"> & { outside: Outside };
 
+const FATES = {
+  failed: { summary: "Not delivered", words: "was not delivered" },
+  unknown: { summary: "Perhaps not delivered", words: "was cut short, and whether it arrived is unknown" },
+};
+
 /** A gateway's place in its team, which both of its directions share. */
 export class Desk {
   readonly links: Links;
@@ -41,6 +46,15 @@ export class Desk {
     return `m_${digest(this.team.row.secret, this.row.session, ...key).slice(0, 18)}`;
   }
 
+  tokenOf(id: string): string {
+    return `${id}.${digest(this.team.row.secret, "bounce", id).slice(0, 24)}`;
+  }
+
+  messageWith(token: string): Message | undefined {
+    const [id = ""] = token.split(".");
+    return token === this.tokenOf(id) ? this.team.daemon.messages.get(this.team.id, id) : undefined;
+  }
+
   has(id: string): boolean {
     return !!this.team.daemon.messages.get(this.team.id, id);
   }
@@ -65,16 +79,16 @@ export class Desk {
     return post(team, letter, target.name, { target, principal: this.memberAt(target) }).message;
   }
 
-  /** Tells a message's sender, once, that it did not arrive. */
-  returnToSender(message: Message, reason: string): void {
-    const id = this.idFor("failed", message.id);
+  /** Tells a message's sender, once, that it did not arrive, or may not have. */
+  returnToSender(message: Message, fate: keyof typeof FATES, reason: string): void {
+    const id = this.idFor(fate, message.id);
     const target = { kind: "session", device: message.fromDevice, name: message.fromSession } as const;
-    if (this.has(id) || !this.memberAt(target)) return;
+    if (message.outside || this.has(id) || !this.memberAt(target)) return;
     const { channel } = this.row;
     this.pass(target, {
       id,
-      summary: `Not delivered by ${channel}`,
-      body: `Your message ${message.id} (${quoted(message.summary)}) was not delivered. ${reason}`,
+      summary: `${FATES[fate].summary} by ${channel}`,
+      body: `Your message ${message.id} (${quoted(message.summary)}) ${FATES[fate].words}. ${reason}`,
       replyTo: null,
       thread: message.thread,
       outside: { channel, sender: null, authenticated: true, invited: false, overCap: false, files: [] },

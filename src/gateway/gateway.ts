@@ -5,12 +5,12 @@ import type { Team } from "../daemon/team/team.ts";
 import type { Channel, Incoming, Port } from "./channel.ts";
 import { Desk } from "./desk.ts";
 import { receive } from "./inbound.ts";
-import { channelCalled } from "./list.ts";
+import { channels } from "./list.ts";
 import { Outbound } from "./outbound.ts";
 
 /** Undefined if it was stopped while its channel loaded. */
 export async function startGateway(team: Team, row: GatewayRow, signal: AbortSignal): Promise<Gateway | undefined> {
-  const channel = await channelCalled(row.channel).load();
+  const channel = await channels[row.channel].load();
   return signal.aborted ? undefined : new Gateway(new Desk(team, row, signal), channel);
 }
 
@@ -37,18 +37,18 @@ export class Gateway implements Port {
   }
 
   async receive(message: Incoming): Promise<void> {
-    await this.#awaitLink(message.answers);
+    const { links, team } = this.desk;
+    // An answer can overtake the provider's word that it has taken our message.
+    if (message.answers.length > 0 && !links.find(message.answers)) await this.outbound.round;
     await receive(this.desk, message);
-    await this.desk.team.daemon.db.synced();
+    await team.daemon.db.synced();
   }
 
-  async bounce(refs: string[], reason: string): Promise<boolean> {
-    const { links, team } = this.desk;
-    await this.#awaitLink(refs);
-    const link = links.find(refs);
-    if (link?.direction !== "out") return false;
-    this.desk.returnToSender(team.daemon.messages.at(link.message), `It came back: ${quoted(reason.slice(0, 500))}`);
-    await team.daemon.db.synced();
+  async bounce(token: string, reason: string): Promise<boolean> {
+    const message = this.desk.messageWith(token);
+    if (!message) return false;
+    this.desk.returnToSender(message, "failed", `It came back: ${quoted(reason.slice(0, 500))}`);
+    await this.desk.team.daemon.db.synced();
     return true;
   }
 
@@ -64,10 +64,5 @@ export class Gateway implements Port {
 
   report(problem: BrigadeError | undefined): void {
     this.#reported = { problem };
-  }
-
-  /** An answer can overtake the provider's word that it has taken our message. */
-  async #awaitLink(refs: string[]): Promise<void> {
-    if (refs.length > 0 && !this.desk.links.find(refs)) await this.outbound.round;
   }
 }

@@ -57,8 +57,11 @@ export class Links {
     return !!this.db.value(sql, thread, person, member);
   }
 
+  /** Mail under a forged sender is held anyway, and must not use up what the real one may write. */
   isAtCap(direction: Direction, person: string, thread: string): boolean {
-    return this.#inLastHour("direction = ? AND (person = ? OR thread = ?)", direction, person, thread) >= CAP;
+    const isGenuine = "(SELECT outside IS NULL OR outside ->> 'authenticated' FROM messages WHERE number = message)";
+    const condition = `direction = ? AND (person = ? OR thread = ?) AND ${isGenuine}`;
+    return this.#inLastHour(condition, direction, person, thread) >= CAP;
   }
 
   receivedInLastHour(): number {

@@ -4,7 +4,3 @@ import { email } from "./email/entry.ts";
 import { slack } from "./slack/entry.ts";
 
 export const channels: Record<ChannelName, ChannelEntry> = { email, slack };
-
-export function channelCalled(name: ChannelName): ChannelEntry {
-  return channels[name];
-}

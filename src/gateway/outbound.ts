@@ -3,19 +3,22 @@ import { readForm } from "../core/gateway.ts";
 import { DAY, MINUTE, SECOND } from "../core/time.ts";
 import { welcomes } from "../daemon/gateway/allowed.ts";
 import { type Message, outsideOf } from "../daemon/mail/messages.ts";
-import type { Connection, Outgoing } from "./channel.ts";
+import type { Connection, Departure, Outgoing, Thread } from "./channel.ts";
 import type { Desk } from "./desk.ts";
 import { CAP } from "./links.ts";
-import { channelCalled } from "./list.ts";
+import { channels } from "./list.ts";
 
 const GIVE_UP_AFTER = DAY;
+const NOT_REPEATED = "It is not sent again. If it matters, ask them whether it came.";
 
 interface Queued {
   message: number;
   at: number;
+  /** Set while the provider may or may not have it. */
+  leftAt: number | null;
 }
 
-/** Sends the team's messages to people, at least once, and in order for each person. */
+/** Sends the team's messages to people, never twice, and in order for each person. */
 export class Outbound {
   /** Why the last round left something waiting. */
   problem: ErrorBody | undefined;
@@ -39,8 +42,7 @@ export class Outbound {
   }
 
   abandon(): void {
-    for (const { message } of this.#queued())
-      this.#fail(this.desk.team.daemon.messages.at(message), "The gateway was removed.");
+    for (const entry of this.#queued()) this.#giveUp(entry, "The gateway was removed.");
   }
 
   #queued(): Queued[] {
@@ -64,35 +66,59 @@ export class Outbound {
   }
 
   /** `stuck` has the people whose earlier message still waits. */
-  async #try({ message: number, at }: Queued, stuck: Map<string, ErrorBody>): Promise<void> {
-    const message = this.desk.team.daemon.messages.at(number);
+  async #try(entry: Queued, stuck: Map<string, ErrorBody>): Promise<void> {
+    const message = this.desk.team.daemon.messages.at(entry.message);
     if (message.state === "withdrawn" || message.state === "expired") return this.#forget(message);
     let person = "";
     try {
       const outgoing = message.outside ? this.#refusalOf(message) : this.#outgoingOf(message);
       if (!outgoing) return this.#forget(message);
       person = outgoing.to;
-      if (!stuck.has(person)) await this.#send(message, outgoing);
+      if (!stuck.has(person)) await this.#deliver(entry, message, outgoing);
     } catch (error) {
       const problem = errorBody(error);
       const isFinal = problem.code === "invalid_input" || problem.code === "not_found";
-      if (isFinal || Date.now() - at > GIVE_UP_AFTER) this.#fail(message, `${problem.message} ${problem.hint}`);
+      if (isFinal || Date.now() - entry.at > GIVE_UP_AFTER) this.#giveUp(entry, `${problem.message} ${problem.hint}`);
       else stuck.set(person, problem);
     }
   }
 
-  async #send(message: Message, outgoing: Outgoing): Promise<void> {
-    const { team, links, hindrance } = this.desk;
-    if (hindrance) throw refusal("This gateway no longer serves the team.", "See: brigade gateway list");
-    if (team.daemon.settings.guards && links.isAtCap("out", outgoing.to, message.thread))
-      throw refusal(`${CAP} messages have gone to this person or thread within an hour.`, "Do not send it again now.");
-    const thread = await this.connection.send(outgoing);
+  /** What was cut short is sent again only if the provider is seen not to have it. */
+  async #deliver(entry: Queued, message: Message, outgoing: Outgoing): Promise<void> {
+    const { desk, connection } = this;
+    const trace = entry.leftAt === null ? undefined : await connection.trace(outgoing, entry.leftAt);
+    if (trace?.fate === "unknown") {
+      if (trace.thread && !message.outside) desk.links.add(message, "out", outgoing.to, trace.thread);
+      return this.#giveUp(entry, "");
+    }
+    const thread = trace?.fate === "sent" ? trace.thread : await this.#send(entry, message, outgoing);
     this.#forget(message);
     if (!message.outside) {
-      links.add(message, "out", outgoing.to, thread);
-      team.receipts.report(message, "shown");
+      desk.links.add(message, "out", outgoing.to, thread);
+      desk.team.receipts.report(message, "shown");
     }
-    await team.daemon.db.synced();
+    await desk.team.daemon.db.synced();
+  }
+
+  #send(entry: Queued, message: Message, outgoing: Outgoing): Promise<Thread> {
+    const { team, links, hindrance } = this.desk;
+    const { db, settings } = team.daemon;
+    const setLeftAt = (leftAt: number | null): void => {
+      entry.leftAt = leftAt;
+      db.run("UPDATE gatewayQueue SET leftAt = ? WHERE message = ?", leftAt, entry.message);
+    };
+    const departure: Departure = {
+      async begin() {
+        setLeftAt(Date.now());
+        await db.synced();
+      },
+      cancel: () => setLeftAt(null),
+    };
+    if (entry.leftAt !== null) departure.cancel();
+    if (hindrance) throw refusal("This gateway no longer serves the team.", "See: brigade gateway list");
+    if (settings.guards && links.isAtCap("out", outgoing.to, message.thread))
+      throw refusal(`${CAP} messages have gone to this person or thread within an hour.`, "Do not send it again now.");
+    return this.connection.send(outgoing, departure);
   }
 
   /** The sender's daemon has checked the form, and asked its owner. It is another machine's word, so it is read again. */
@@ -102,7 +128,7 @@ export class Outbound {
     const parent = message.replyTo ? team.daemon.messages.get(team.id, message.replyTo) : undefined;
     const isTheirs = [parent?.toPrincipal, parent?.fromPrincipal].includes(message.fromPrincipal);
     const answered = parent && isTheirs ? links.of(parent) : undefined;
-    const to = form.to === undefined ? answered?.person : channelCalled(row.channel).person.safeParse(form.to).data;
+    const to = form.to === undefined ? answered?.person : channels[row.channel].person.safeParse(form.to).data;
     if (!to) throw refusal("It names nobody to send it to.", "Start the body with a `to:` line.");
     return {
       id: message.id,
@@ -110,6 +136,7 @@ export class Outbound {
       from: team.handleOf(message.fromPrincipal) + (message.fromBot ? `/${message.fromBot}` : ""),
       subject: form.subject || message.summary,
       text: form.text,
+      token: this.desk.tokenOf(message.id),
       place: answered?.person === to ? JSON.parse(answered.place) : undefined,
     };
   }
@@ -120,12 +147,16 @@ export class Outbound {
     const [origin, link] = [outsideOf(message), links.of(message)];
     if (!origin || !link || !welcomes(team, origin)) return undefined;
     const text = "Your message was not delivered.";
-    return { id: message.id, to: link.person, from: "gateway", subject: text, text, place: JSON.parse(link.place) };
+    const { id } = message;
+    const place = JSON.parse(link.place);
+    return { id, to: link.person, from: "gateway", subject: text, text, token: this.desk.tokenOf(id), place };
   }
 
-  #fail(message: Message, reason: string): void {
+  #giveUp({ message: number, leftAt }: Queued, reason: string): void {
+    const message = this.desk.team.daemon.messages.at(number);
     this.#forget(message);
-    if (!message.outside) this.desk.returnToSender(message, reason);
+    if (leftAt === null) this.desk.returnToSender(message, "failed", reason);
+    else this.desk.returnToSender(message, "unknown", NOT_REPEATED);
   }
 
   #forget({ number }: Message): void {

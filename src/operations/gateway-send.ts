@@ -4,7 +4,7 @@ import { blockQuoted, quoted } from "../core/quote.ts";
 import { isAllowed } from "../daemon/gateway/allowed.ts";
 import { outsideOf } from "../daemon/mail/messages.ts";
 import type { Draft } from "../daemon/mail/send.ts";
-import { channelCalled } from "../gateway/list.ts";
+import { channels } from "../gateway/list.ts";
 import type { Call } from "./call.ts";
 import { credentialIn } from "./screen.ts";
 
@@ -16,7 +16,7 @@ export function permitOutside(call: Call, channel: ChannelName, { summary, body,
   if (repeated) throw formError(channel, `The body has two \`${repeated}:\` lines.`);
   if (to === undefined && !asker) throw formError(channel, "The body does not say whom it is for.");
   if (text.trim() === "") throw formError(channel, "There is no text below the first lines.");
-  const person = to === undefined ? asker : channelCalled(channel).person.safeParse(to).data;
+  const person = to === undefined ? asker : channels[channel].person.safeParse(to).data;
   if (!person) throw formError(channel, `${quoted(to?.slice(0, 300) ?? "")} is not one ${channel} address.`);
 
   const credential = credentialIn(call, [summary, body]);
@@ -29,7 +29,7 @@ export function permitOutside(call: Call, channel: ChannelName, { summary, body,
 
 function formError(channel: ChannelName, cause: string): BrigadeError {
   const hint =
-    `Nothing was sent. Start the body with the line \`to: ${channelCalled(channel).example}\`, then if you like ` +
+    `Nothing was sent. Start the body with the line \`to: ${channels[channel].example}\`, then if you like ` +
     `\`subject: TEXT\`, then your text. Or answer a person: brigade send ${gatewayName(channel)} --reply-to ID`;
   return new BrigadeError("invalid_input", cause, hint);
 }

@@ -9,7 +9,7 @@ import { gatewayOf, gatewaysOf } from "../daemon/gateway/grants.ts";
 import { sessionIdFrom } from "../daemon/session/lifecycle.ts";
 import type { Team } from "../daemon/team/team.ts";
 import type { Owner } from "../gateway/channel.ts";
-import { channelCalled, channels } from "../gateway/list.ts";
+import { channels } from "../gateway/list.ts";
 import { flag, word } from "./fields.ts";
 import { operation } from "./operation.ts";
 
@@ -30,7 +30,7 @@ function requireKeeper(team: Team): void {
 }
 
 function personIn(channel: ChannelName, typed: string): string {
-  const { person, example } = channelCalled(channel);
+  const { person, example } = channels[channel];
   const parsed = person.safeParse(typed).data;
   if (parsed) return parsed;
   throw new BrigadeError("invalid_input", `${quoted(typed)} is not one ${channel} address.`, `Example: ${example}`);
@@ -74,7 +74,7 @@ const add = operation({
     const given = inertLine(JSON.stringify(options));
     call.needsOwner(`Run the ${channel} gateway of team ${quoted(team.row.name)} on this machine, with ${given}`);
     await team.requireLink();
-    const code = await channelCalled(channel).load();
+    const code = await channels[channel].load();
     const { account, settings, position } = await code.configure(options, ownerAt(client));
     const session = sessionOf(team, channel);
     await grant(team, channel, session);

@@ -1,5 +1,4 @@
 import { afterAll, beforeAll, expect, setDefaultTimeout, test } from "bun:test";
-import { randomBytes } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { eventually } from "../kit/eventually.ts";
 import { Machine } from "../kit/machine.ts";
@@ -9,7 +8,10 @@ import {
   addArguments,
   addGateway,
   allow,
+  alone,
+  fileIn,
   type MailServer,
+  mailboxes,
   replyFields,
   untilCards,
   untilGateway,
@@ -19,43 +21,13 @@ import { startMailServer } from "./kit/mail-server.ts";
 
 setDefaultTimeout(180_000);
 let server: MailServer;
-let count = 0;
 beforeAll(async () => {
   server = await startMailServer();
 }, 300_000);
 afterAll(() => server?.[Symbol.asyncDispose]());
 
-/** The gateway's mailbox and a person's. `write` sends from that person, and waits so that mail keeps its order. */
-async function mailboxes() {
-  const [box, dana] = [await server.mailbox(`team${++count}`), await server.mailbox(`dana${count}`)];
-  const write = async (mail) => {
-    const before = box.count();
-    const sent = await dana.send({ to: box.address, subject: "Question", headers: VOUCHED, ...mail });
-    await eventually(() => box.count() > before, "the mail to be delivered", 120_000);
-    return sent;
-  };
-  return { box, dana, write };
-}
-
-/** One machine with a gateway, a session, and Dana on its allow-list. */
-async function alone() {
-  const mail = await mailboxes();
-  await using stack = new AsyncDisposableStack();
-  const machine = stack.use(new Machine());
-  const agent = await machine.session("worker");
-  await addGateway(machine, mail.box);
-  await allow(machine, mail.dana);
-  const owned = stack.move();
-  return { ...mail, machine, agent, [Symbol.asyncDispose]: () => owned.disposeAsync() };
-}
-
-async function fileIn(agent, body: string, name: string) {
-  const line = body.split("\n").find((line) => line.startsWith(`File "${name}"`));
-  return readFileSync((await agent.ok(["file", "get", line.split(" ").at(-1)])).path);
-}
-
 test("a mail wakes a session on another member's machine, and the thread stays with it", async () => {
-  const { box, dana, write } = await mailboxes();
+  const { box, dana, write } = await mailboxes(server);
   await using team = await startTeam("alice", "bob");
   const { alice, bob } = team;
   await addGateway(alice.machine, box);
@@ -91,7 +63,7 @@ test("a mail wakes a session on another member's machine, and the thread stays w
 });
 
 test("the sending agent's own owner gets the card, and a mail that says approve approves nothing", async () => {
-  const { box, dana, write } = await mailboxes();
+  const { box, dana, write } = await mailboxes(server);
   await using team = await startTeam("alice", "bob");
   const { alice, bob } = team;
   expect(await bob.machine.owner.fails(addArguments(box), { stdin: "x" })).toMatchObject({ code: "unauthorized" });
@@ -130,7 +102,7 @@ test("the sending agent's own owner gets the card, and a mail that says approve 
 });
 
 test("a person whom one member wrote to is still a stranger to another member", async () => {
-  const { box, dana, write } = await mailboxes();
+  const { box, dana, write } = await mailboxes(server);
   await using team = await startTeam("alice", "bob");
   const { alice, bob } = team;
   await addGateway(alice.machine, box);
@@ -144,7 +116,7 @@ test("a person whom one member wrote to is still a stranger to another member", 
 });
 
 test("only a real pass counts as the allowed person, and the rest are held and hear nothing", async () => {
-  await using it = await alone();
+  await using it = await alone(server);
   const { machine, agent, write, dana } = it;
   const eve = await server.mailbox("eve");
   const results = (...values) => ({ "Authentication-Results": values });
@@ -170,7 +142,7 @@ test("only a real pass counts as the allowed person, and the rest are held and h
 });
 
 test("a known person is told when their mail is refused", async () => {
-  await using it = await alone();
+  await using it = await alone(server);
   await it.machine.owner.ok(["policy", "set", "refuse"]);
   const sent = await it.write({ text: "Hello" });
   expect(await it.dana.until(1)).toMatchObject([
@@ -182,7 +154,7 @@ test.each([
   ["TLS", "s://127.0.0.1", "smtps", "imaps"],
   ["STARTTLS", "://0.0.0.0", "smtp", "imap"],
 ])("mail goes both ways over %s, and only to a server whose certificate is trusted", async (_, host, smtp, imap) => {
-  const { box, dana, write } = await mailboxes();
+  const { box, dana, write } = await mailboxes(server);
   const servers = { smtp: `smtp${host}:${server.ports[smtp]}`, imap: `imap${host}:${server.ports[imap]}` };
   await using machine = new Machine();
   for (const [name, url] of Object.entries(servers)) {
@@ -202,7 +174,7 @@ test.each([
 });
 
 test("a tag reaches a bot, and its mail waits for it", async () => {
-  await using it = await alone();
+  await using it = await alone(server);
   const first = await it.machine.session("first", { bot: "reviewer" });
   const { handle } = (await it.machine.owner.ok(["team", "members"])).members[0];
   await first.ok(["session", "end"]);
@@ -214,7 +186,7 @@ test("a tag reaches a bot, and its mail waits for it", async () => {
 });
 
 test("our own mail and marked auto-replies wake nobody, and a bounce comes back to its sender", async () => {
-  await using it = await alone();
+  await using it = await alone(server);
   const { machine, agent, write, dana } = it;
   await agent.send("gateway-email", `to: ${dana.address}\nHello`);
   const [mail] = await dana.until(1);
@@ -235,13 +207,27 @@ test("our own mail and marked auto-replies wake nobody, and a bounce comes back 
   expect(await agent.nextBodies()).toEqual([expect.stringContaining("refused the mail")]);
 });
 
+test("knowing a mail's Message-ID is not enough to bounce it, or to take over its thread", async () => {
+  await using it = await alone(server);
+  const { machine, agent, write, dana } = it;
+  const other = await machine.session("other");
+  await agent.send("gateway-email", `to: ${dana.address}\nHello`);
+  const [mail] = await dana.until(1);
+  await write({ from: "mailer-daemon@example.test", headers: {}, text: `Message-ID: ${mail.messageId}` });
+  await write({ from: "eve@example.test", headers: {}, messageId: mail.messageId, text: "to: other\nMine now" });
+  await write({ ...replyFields(mail), text: "Hello back" });
+  expect(await agent.nextBodies()).toEqual(["Hello back"]);
+  expect(await other.read()).toEqual([]);
+});
+
 test("a cap stops unmarked auto-replies, and a flood of strangers is batched", async () => {
-  await using it = await alone();
+  await using it = await alone(server);
   const { machine, agent, write } = it;
+  await write({ text: "A forged sender, who must not use up the real one's 30", headers: {} });
   for (let n = 0; n < 31; n++) await write({ text: `Away ${n}` });
-  await untilCards(machine, 1);
+  await untilCards(machine, 2);
   expect(await agent.read()).toHaveLength(30);
-  for (let n = 0; n < 22; n++) await write({ from: `ticket${n}@example.test`, text: "Received" });
+  for (let n = 0; n < 21; n++) await write({ from: `ticket${n}@example.test`, text: "Received" });
   const notices = async () => (await machine.owner.ok(["cards"])).notices;
   await eventually(async () => (await notices())[0]?.count === 3, "the rest to be counted");
   expect(await openCards(machine)).toHaveLength(20);
@@ -249,7 +235,7 @@ test("a cap stops unmarked auto-replies, and a flood of strangers is batched", a
 });
 
 test("an owner is told once that cards wait, and when a pause begins", async () => {
-  await using it = await alone();
+  await using it = await alone(server);
   const { machine, agent, dana } = it;
   await machine.owner.ok(["gateway", "notify", "email", dana.address]);
   await agent.fails(["config", "set", "guards", "off"]);
@@ -258,92 +244,4 @@ test("an owner is told once that cards wait, and when a pause begins", async () 
   await machine.owner.ok(["pause"]);
   const mails = await dana.until(2);
   expect(mails.map(({ subject }) => subject)).toEqual(["A card waits for you", "Your agents are paused"]);
-});
-
-test("a 25 MB mail, a legacy charset, broken MIME and line breaks in a subject all arrive", async () => {
-  await using it = await alone();
-  const { agent, write, dana } = it;
-  const content = randomBytes(25_000_000);
-  await write({ text: "Large", attachments: [{ filename: "dump.bin", content }] });
-  const large = await eventually(async () => (await agent.read())[0], "the large mail", 120_000);
-  expect((await fileIn(agent, large.body, "dump.bin")).equals(content)).toBe(true);
-
-  const raw = async (rest: string) => {
-    const head = `Authentication-Results: ${VOUCHED["Authentication-Results"]}\nFrom: ${dana.address}\n`;
-    await write({ raw: Buffer.from(head + rest, "latin1") });
-    return (await agent.next())[0];
-  };
-  expect((await raw("Content-Type: text/plain; charset=iso-8859-1\n\nBlåbærgrød\n")).body).toBe("Blåbærgrød");
-  const broken = await raw('Content-Type: multipart/mixed; boundary="a"\n\n--b\nLost words\n');
-  expect(String(await fileIn(agent, broken.body, "original.eml"))).toContain("Lost words");
-  const long = await raw(`\n${"A long line of text.\n".repeat(2500)}The end`);
-  expect(String(await fileIn(agent, long.body, "whole-text.txt"))).toEndWith("The end");
-
-  const split = await raw("Subject: =?utf-8?Q?Hi=0D=0ABcc:_eve@example.test?=\n\nText\n");
-  expect(split.frame).toContain("\n----\nHi Bcc: eve@example.test\n\nText");
-  await agent.send("gateway-email", "Answer", "--reply-to", split.id);
-  const [answer] = await dana.until(1);
-  expect(answer.subject).toMatch(/^Re: Hi +Bcc: eve@example.test$/);
-  expect(answer.bcc).toBeUndefined();
-});
-
-test("of a mail over the limit only the sender and the subject are passed on, and the next is not kept back", async () => {
-  await using it = await alone();
-  await it.write({ subject: "Huge", attachments: [{ content: Buffer.alloc(32_000_000) }] });
-  await it.write({ text: "Next" });
-  const [huge, next] = await it.agent.next(2);
-  expect(huge.frame).toContain("\n----\nHuge\n\n(This mail is larger than 40 MiB.");
-  expect(next.body).toBe("Next");
-});
-
-test("a wrong password is refused at once, shows in doctor later, and loses no mail either way", async () => {
-  await using it = await alone();
-  const { machine, agent, write, dana, box } = it;
-  expect(await machine.owner.fails(addArguments(box), { stdin: "wrong" })).toMatchObject({ code: "unauthenticated" });
-  await machine.stopDaemon();
-  await server.setPassword(box.address, "another-password");
-  await write({ text: "While locked out" });
-  await agent.send("gateway-email", `to: ${dana.address}\nStill goes`);
-  await untilGateway(agent, "down");
-  const { checks } = JSON.parse((await machine.owner.run(["doctor", "--json"])).stdout).result;
-  const check = checks.find(({ subject }) => subject === "Gateway email");
-  expect(check).toMatchObject({ status: "failed", text: expect.stringContaining("refused the user name or password") });
-
-  await addGateway(machine, box, "another-password");
-  expect(await agent.nextBodies()).toEqual(["While locked out"]);
-  expect(await dana.until(1)).toMatchObject([{ text: "Still goes\n" }]);
-  await untilGateway(agent, "up");
-});
-
-test("killing the daemon at varied points loses no mail and doubles none", async () => {
-  await using it = await alone();
-  const { machine, agent, write, box } = it;
-  await machine.liftGuards();
-  const texts = Array.from({ length: 48 }, (_, n) => `Mail ${n}`);
-  for (let round = 0; round < 8; round++) {
-    await machine.stopDaemon();
-    for (const text of texts.slice(round * 6, round * 6 + 6))
-      await write({ text, attachments: round % 2 ? [{ filename: "a.txt", content: text }] : [] });
-    await untilGateway(agent, "up");
-    await Bun.sleep(round * 7);
-    await machine.killDaemon();
-    await agent.ok(["whoami"]);
-  }
-  // A sender's server may deliver one mail twice.
-  await write({ raw: readFileSync(box.files()[0].path) });
-  await write({ text: "Last" });
-  const firstLines = (await agent.nextBodies(49)).map((body) => body.split("\n")[0]);
-  expect(firstLines).toEqual([...texts, "Last"]);
-});
-
-test("none of 50,000 old mails is replayed", async () => {
-  const { box, dana, write } = await mailboxes();
-  await box.fill(50_000);
-  await using machine = new Machine();
-  const agent = await machine.session("worker");
-  await addGateway(machine, box);
-  await allow(machine, dana);
-  await write({ text: "New" });
-  expect(await agent.nextBodies()).toEqual(["New"]);
-  expect(await machine.owner.ok(["cards"])).toMatchObject({ cards: [], notices: [] });
 });

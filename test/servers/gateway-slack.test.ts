@@ -142,6 +142,51 @@ test("a socket that goes silent is noticed, and the posts in the gap come once e
   expect(await allBodies(agent, slack)).toEqual(["direct", "mention", "reply"]);
 });
 
+test("after a gap an old thread is read if it has a new reply, and only then", async () => {
+  await using slack = await startSlack();
+  await using machine = new Machine();
+  const { dana, self, channel } = slack;
+  const [quiet, lively] = [await dana.write(channel, "quiet"), await dana.write(channel, "lively")];
+  const old = await dana.write(channel, "an old reply", quiet.ts);
+  await eventually(() => Date.now() / 1000 > Number(old.ts) + 1, "the next second");
+  const agent = await machine.session("desk");
+  await connect(machine, slack);
+  await machine.stopDaemon();
+  await dana.write(channel, `<@${self}> called in`, lively.ts);
+  await untilGateway(machine, "up");
+  expect(await allBodies(agent, slack)).toEqual(["called in"]);
+  expect(slack.threadsRead).toEqual([lively.ts]);
+});
+
+test("a post that is cut short is looked up, and is sent again only if Slack does not have it", async () => {
+  await using desk = await startDesk();
+  const { slack, machine, agent } = desk;
+  const { dana } = slack;
+  const question = await dana.say(slack.channel, `<@${slack.self}> well?`);
+  const [{ id }] = await agent.next();
+  const cutShort = async (isTaken: boolean, body: string, ...more: string[]) => {
+    const crash = Promise.withResolvers();
+    slack.hitchNextPost({ isTaken, meanwhile: () => machine.killDaemon().then(crash.resolve) });
+    const { message_id } = await agent.send("gateway-slack", body, ...more);
+    await crash.promise;
+    return message_id;
+  };
+  await agent.untilState(await cutShort(true, "taken", "--reply-to", id), "shown");
+  await agent.untilState(await cutShort(true, `to: ${dana.id}\n\ndirect`), "shown");
+  await cutShort(false, "lost", "--reply-to", id);
+  await untilGateway(machine, "up");
+  await dana.thread(question, 3);
+  slack.hitchNextPost({ isTaken: true });
+  await agent.untilState((await agent.send("gateway-slack", "unanswered", "--reply-to", id)).message_id, "shown");
+  const texts = (await dana.thread(question, 4)).slice(1).map((text) => text?.split("\n")[1]);
+  expect(texts).toEqual(["taken", "lost", "unanswered"]);
+
+  slack.closeThreads();
+  const doubtful = await cutShort(true, "doubtful", "--reply-to", id);
+  expect(await agent.nextBodies()).toEqual([expect.stringMatching(`${doubtful}.* is unknown`)]);
+  expect(slack.tries).toHaveLength(6);
+});
+
 test("killing the daemon at varied points loses no post and doubles none", async () => {
   await using desk = await startDesk();
   const { slack, machine, agent } = desk;

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { addTask } from "../kit/board.ts";
 import { eventually } from "../kit/eventually.ts";
 import type { Agent } from "../kit/machine.ts";
+import { addGateway, allow, fileIn, mailboxes } from "./kit/email-gateway.ts";
 import { startGitea } from "./kit/gitea.ts";
 import { startMailServer } from "./kit/mail-server.ts";
 import { startRepoTeam, untilSync, workByHand } from "./kit/repo-team.ts";
@@ -131,4 +132,19 @@ test("a join request is a card, and a partner without keys pauses whoever has no
   // The board keeper's REPLY to her first member file may come at any point.
   expect((await types()).filter((type) => type !== "REPLY")).toEqual(["VERSION", "MESSAGE"]);
   expect((await owner.ok(["cards"])).cards).toEqual([]);
+});
+
+test("a gateway carries a person's mail and its answer through a repository", async () => {
+  await using team = await startRepoTeam(gitea.url, { alice, bob });
+  const { box, dana, write } = await mailboxes(mail);
+  await addGateway(team.alice.machine, box);
+  await allow(team.bob.machine, dana);
+  await write({ text: "to: bob\nIs it green?", attachments: [{ filename: "log.txt", content: "line 1" }] });
+  const look = async () => (await team.bob.ok(["sync", "status"])) && (await team.bob.read())[0];
+  const question = await eventually(look, "the mail", PATIENCE);
+  expect(question.frame).toContain(`sender: ${dana.address}\nauthenticated: yes`);
+  expect(String(await fileIn(team.bob, question.body, "log.txt"))).toBe("line 1");
+  await team.bob.send("gateway-email", "Yes.", "--reply-to", question.id);
+  await untilSync(team.alice, () => dana.count() > 0);
+  expect(await dana.until(1)).toMatchObject([{ subject: "Re: Question", text: "Yes.\n" }]);
 });

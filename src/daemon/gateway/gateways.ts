@@ -40,10 +40,11 @@ export class Gateways {
   }
 
   add(row: GatewayRow): void {
+    const sending = this.#running.get(row.session)?.gateway?.outbound.round;
     this.#stop(row.session);
     this.daemon.db.run("DELETE FROM gateways WHERE session = ?", row.session);
     this.daemon.db.insert("gateways", row);
-    this.#start(row);
+    this.#start(row, sending);
   }
 
   remove(session: string): void {
@@ -60,7 +61,8 @@ export class Gateways {
   enqueue({ number, outside, fromSession, toName }: Message): void {
     const session = outside ? fromSession : (toName ?? "");
     const run = this.#running.get(session);
-    if (run) this.daemon.db.run("INSERT OR IGNORE INTO gatewayQueue VALUES (?, ?, ?)", number, session, Date.now());
+    const sql = "INSERT OR IGNORE INTO gatewayQueue (message, gateway, at) VALUES (?, ?, ?)";
+    if (run) this.daemon.db.run(sql, number, session, Date.now());
     run?.gateway?.outbound.wake();
   }
 
@@ -78,10 +80,12 @@ export class Gateways {
     for (const session of this.#running.keys()) this.#stop(session);
   }
 
-  #start(row: GatewayRow): void {
+  /** `sending` is the last round of the gateway that this one replaces, which would otherwise look cut short. */
+  #start(row: GatewayRow, sending?: Promise<void>): void {
     const run: { stop: AbortController; gateway?: Gateway } = { stop: new AbortController() };
     this.#running.set(row.session, run);
     this.daemon.background(async () => {
+      await sending;
       const { startGateway } = await import("../../gateway/gateway.ts");
       run.gateway = await startGateway(this.daemon.teams.get(row.team), row, run.stop.signal);
       run.gateway?.outbound.wake();

@@ -3,7 +3,7 @@ import { BrigadeError } from "../../core/errors.ts";
 import { emailAccount } from "../../email/account.ts";
 import { endOfMailbox, type IncomingEmail, type ReadPosition, watchMailbox } from "../../email/mailbox.ts";
 import { checkSmtp, sendEmail } from "../../email/smtp.ts";
-import type { Channel, Incoming, Outgoing, Port, Thread } from "../channel.ts";
+import type { Channel, Departure, Incoming, Outgoing, Port, Thread } from "../channel.ts";
 import { bounceIn, isOurs, messageIdOf, type Place, translate } from "./translate.ts";
 
 const emailSettings = emailAccount.extend({ authservId: z.string().toLowerCase() });
@@ -31,7 +31,11 @@ export const emailChannel: Channel = {
       },
       port.signal,
     );
-    return { send: (message) => send(settings, message) };
+    return {
+      send: (message, departure) => send(settings, message, departure),
+      // SMTP cannot be asked what it has taken. If the mail did arrive, its answer still finds the thread.
+      trace: async (message) => ({ fate: "unknown", thread: threadOf(settings, message) }),
+    };
   },
 };
 
@@ -46,7 +50,7 @@ function optionError(issue: z.core.$ZodIssue | undefined): BrigadeError {
 async function take(settings: Settings, port: Port, mail: IncomingEmail): Promise<void> {
   if (isOurs(mail.email, settings.address)) return;
   const bounce = bounceIn(mail);
-  if (bounce && (await port.bounce(bounce.refs, bounce.reason))) return;
+  if (bounce && (await port.bounce(bounce.token, bounce.reason))) return;
   await port.receive(translateOrWrap(mail, settings));
 }
 
@@ -59,12 +63,26 @@ function translateOrWrap(mail: IncomingEmail, settings: Settings): Incoming {
   }
 }
 
-async function send(settings: Settings, { id, to, from, subject, text, place }: Outgoing): Promise<Thread> {
+function threadOf({ address }: Settings, { id, subject, place }: Outgoing): Thread & { place: Place } {
   const answered = place as Place | undefined;
-  const messageId = messageIdOf(id, settings.address);
+  const ref = messageIdOf(id, address);
   // Mail programs keep a thread together only while its subject stays.
   const title = answered?.subject ? `Re: ${answered.subject.replace(/^(re:\s*)+/i, "")}` : subject;
-  const references = answered?.references;
-  await sendEmail(settings, { to, senderName: `${from} (Brigade)`, subject: title, text, messageId, references });
-  return { ref: messageId, place: { subject: title, references: [...(references ?? []), messageId] } satisfies Place };
+  return { ref, place: { subject: title, references: [...(answered?.references ?? []), ref] } };
+}
+
+async function send(settings: Settings, message: Outgoing, departure: Departure): Promise<Thread> {
+  const thread = threadOf(settings, message);
+  const mail = {
+    to: message.to,
+    senderName: `${message.from} (Brigade)`,
+    subject: thread.place.subject,
+    text: message.text,
+    messageId: thread.ref,
+    references: thread.place.references.slice(0, -1),
+    // A bounce quotes every header. A reply or a forward, which others may see, has only the Message-ID.
+    headers: { "X-Brigade-Token": message.token },
+  };
+  await sendEmail(settings, mail, departure);
+  return thread;
 }

@@ -15,6 +15,7 @@ export interface Place {
 const MAX_REFERENCES = 20;
 const ANY_ID = /<[!-;=?-~]{1,250}>/g;
 const OUR_ID = /<m_[0-9a-z]{18}\.brigade@[\w.-]+>/g;
+const TOKEN = /X-Brigade-Token:\s*(m_\w+\.[0-9a-f]+)/i;
 const FORWARD = /^\s*(fwd?|wg|vs|tr)\s*:/i;
 
 const FLAWS = {
@@ -48,13 +49,13 @@ function headersCalled({ headers }: Email, name: string): string[] {
 }
 
 /** A report that a mail of ours has failed for good. One that says "still trying" is none. */
-export function bounceIn({ email, source }: IncomingEmail): { refs: string[]; reason: string } | undefined {
+export function bounceIn({ email, source }: IncomingEmail): { token: string; reason: string } | undefined {
   const isReport = /report-type="?delivery-status/i.test(headersCalled(email, "content-type").join());
   if (!isReport && !/^mailer-daemon@/i.test(email.from?.address ?? "")) return undefined;
   const text = source.subarray(0, 256 * 1024).toString();
   if (isReport && !/^action:[ \t]*failed/im.test(text)) return undefined;
   const diagnosis = /^diagnostic-code:(.*(?:\r?\n[ \t].*)*)/im.exec(text)?.[1] ?? email.subject ?? "";
-  return { refs: text.match(OUR_ID) ?? [], reason: diagnosis.replace(/\s+/g, " ").trim() };
+  return { token: TOKEN.exec(text)?.[1] ?? "", reason: diagnosis.replace(/\s+/g, " ").trim() };
 }
 
 export function translate(mail: IncomingEmail, own: { address: string; authservId: string }): Incoming {
@@ -63,7 +64,8 @@ export function translate(mail: IncomingEmail, own: { address: string; authservI
   const sender = emailAddress.safeParse(authors[0]?.address).data ?? "";
   const idsIn = (header = ""): string[] => header.match(ANY_ID) ?? [];
   const earlier = [...new Set([...idsIn(email.references), ...idsIn(email.inReplyTo)])];
-  const [id] = idsIn(email.messageId);
+  // Under the id of a mail of ours, it would draw that mail's answers to wherever it went itself.
+  const id = idsIn(email.messageId).find((each) => !each.match(OUR_ID));
   const subject = email.subject ?? "";
   const references = [...earlier, ...(id ? [id] : [])].slice(-MAX_REFERENCES);
   return {

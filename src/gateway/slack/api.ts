@@ -4,6 +4,7 @@ import {
   LogLevel,
   WebAPIPlatformError,
   WebAPIRateLimitedError,
+  WebAPIRequestError,
   WebClient,
   type WebClientOptions,
 } from "@slack/web-api";
@@ -23,6 +24,9 @@ const BAD_TOKEN = /^(invalid_auth|not_authed|token_revoked|token_expired|account
 const NOT_PERMITTED = /^(missing_scope|not_allowed_token_type|no_permission)$/;
 const NOWHERE = /^((channel|user|thread)_not_found|not_in_channel|is_archived|cannot_dm_bot|user_disabled)$/;
 const REFUSED = /^(restricted_action.*|cannot_reply_to_message|msg_too_long|no_text|messages_tab_disabled)$/;
+/** Slack's reference warns that part of a call may have worked in spite of these. */
+const HALF_DONE = /^(internal_error|fatal_error)$/;
+const NEVER_CONNECTED = /^(ConnectionRefused|FailedToOpenSocket|ECONNREFUSED|ENOTFOUND|EAI_AGAIN|ENETUNREACH)$/;
 
 /** A failure is reported through the gateway, and the SDK's own lines would only fill the daemon's log. */
 const ignore = (): void => undefined;
@@ -57,6 +61,13 @@ export async function patiently<Result>(signal: AbortSignal, call: () => Promise
       await sleep(Math.max(1, error.retryAfter) * SECOND, undefined, { signal });
     }
   }
+}
+
+/** Whether a call that failed so has certainly changed nothing. */
+export function hadNoEffect(error: unknown): boolean {
+  if (error instanceof WebAPIPlatformError) return !HALF_DONE.test(error.data.error);
+  if (error instanceof WebAPIRequestError) return NEVER_CONNECTED.test(String((error.original as ErrnoException).code));
+  return error instanceof WebAPIRateLimitedError;
 }
 
 export function slackFailure(error: unknown, token = "a token"): BrigadeError {

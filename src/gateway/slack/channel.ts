@@ -1,11 +1,10 @@
-import type { WebClient } from "@slack/web-api";
 import { BrigadeError } from "../../core/errors.ts";
 import { SECOND } from "../../core/time.ts";
-import type { Channel, Outgoing, Owner, Thread } from "../channel.ts";
-import { patiently, type Settings, slackFailure, webClient } from "./api.ts";
+import type { Channel, Owner } from "../channel.ts";
+import { type Settings, slackFailure, webClient } from "./api.ts";
 import { Listener, type Position } from "./listener.ts";
 import { INSTRUCTIONS, SCOPES } from "./manifest.ts";
-import { markupOf, type Place, threadAt } from "./translate.ts";
+import { Poster } from "./poster.ts";
 
 const SAFE_URL = /^(https:\/\/[^\s/@]+|http:\/\/(localhost|127\.0\.0\.1)(:\d+)?)(\/\S*)?$/;
 
@@ -39,7 +38,7 @@ export const slackChannel: Channel = {
     const settings = stored as Settings;
     const web = webClient(settings.apiUrl, settings.botToken);
     void new Listener(settings, web, port).run();
-    return { send: (message) => send(web, message, port.signal) };
+    return new Poster(web, settings.self, port.signal);
   },
 };
 
@@ -52,20 +51,4 @@ async function askToken(owner: Owner, name: string, prefix: string): Promise<str
 
 function tested<Result>(token: string, call: Promise<Result>): Promise<Result> {
   return call.catch((error) => Promise.reject(slackFailure(error, token)));
-}
-
-async function send(web: WebClient, message: Outgoing, signal: AbortSignal): Promise<Thread> {
-  const answered = message.place as Place | undefined;
-  const fields = {
-    // Given a member's id, Slack opens the direct conversation itself.
-    channel: answered?.channel ?? message.to,
-    thread_ts: answered?.ts,
-    text: markupOf(message),
-    // No bare @name becomes a ping, and Slack fetches no address that an agent wrote.
-    link_names: false,
-    unfurl_links: false,
-    unfurl_media: false,
-  };
-  const { channel = "", ts = "" } = await patiently(signal, () => web.chat.postMessage(fields));
-  return threadAt(answered ?? { channel, ts });
 }

@@ -5,6 +5,7 @@ import { MINUTE, SECOND } from "../../core/time.ts";
 import { within } from "../../daemon/wait.ts";
 import type { Port } from "../channel.ts";
 import { clientOptions, patiently, type Settings, silent, slackFailure } from "./api.ts";
+import { postsSince } from "./gap.ts";
 import { History } from "./history.ts";
 import { FAREWELLS } from "./manifest.ts";
 import { type Post, post, translate } from "./translate.ts";
@@ -85,8 +86,8 @@ export class Listener {
   async #catchUp(signal: AbortSignal): Promise<void> {
     const { start, seen } = this.#position;
     const began = Date.now() / SECOND;
-    const history = new History(this.web, this.settings.self, this.port, signal);
-    const posts = await history.postsSince(Math.max(start, seen - OVERLAP));
+    const history = new History(this.web, signal);
+    const posts = await postsSince(Math.max(start, seen - OVERLAP), history, this.settings.self, this.port);
     for (const each of posts) await this.#take(each);
     // One conversation is read after another, so the first may have had a post since that is older than the last's.
     this.#advance(Math.min(began, Number(posts.at(-1)?.ts ?? 0)));

@@ -22,6 +22,11 @@ export const post = z.object({
   bot_id: z.string().nullish(),
   text: z.string().default(""),
   reply_count: z.number().default(0),
+  latest_reply: timestamp.optional(),
+  metadata: z
+    .object({ event_payload: z.object({ brigade_id: z.string() }) })
+    .optional()
+    .catch(undefined),
   files: z.array(z.object({ name: z.string().nullish() })).default([]),
 });
 export type Post = z.infer<typeof post>;

@@ -8,6 +8,17 @@ export const TOKENS = { bot: "xoxb-test-1", app: "xapp-test-1" };
 const PEOPLE = ["dana", "erik"];
 const PERSON_SCOPES = [...SCOPES, "im:write", "channels:write", "channels:manage", "groups:write"];
 
+/** What befalls one post, before or after Slack has taken it. Its caller then gets a 502. */
+interface Hitch {
+  isTaken: boolean;
+  meanwhile?(): unknown;
+}
+
+interface Listing {
+  channels?: { is_member?: boolean }[];
+  messages?: { ts: string; reply_count?: number; latest_reply?: string; metadata?: unknown }[];
+}
+
 /** Passes bytes on until `silence`. Connections that were open then stay open, and carry nothing. */
 async function startWire(port: number) {
   const sockets = new Set<Socket>();
@@ -32,7 +43,7 @@ async function startWire(port: number) {
 
 /**
  * The `emulate` package holds the workspace, and checks each call against the manifest's scopes. A stand-in before it
- * adds what that lacks: Socket Mode, `users.conversations`, revoked tokens and rate limits.
+ * adds what that lacks: Socket Mode, `users.conversations`, `latest_reply`, revoked tokens and rate limits.
  */
 export async function startSlack() {
   const tokens = [
@@ -53,6 +64,10 @@ export async function startSlack() {
   /** Every try of `chat.postMessage`. */
   const tries: { at: number; isLimited: boolean; fields: Record<string, string> }[] = [];
   let limit = { after: Infinity, seconds: 0 };
+  let hitch: Hitch | undefined;
+  let areThreadsClosed = false;
+  /** The first post of each thread that was read. */
+  const threadsRead: string[] = [];
   let current: Bun.ServerWebSocket | undefined;
   let connections = 0;
   let envelopes = 0;
@@ -69,18 +84,35 @@ export async function startSlack() {
       const headers = { "retry-after": String(limit.seconds) };
       if (isLimited) return Response.json({ ok: false, error: "ratelimited" }, { status: 429, headers });
     }
+    if (method === "chat.postMessage" && hitch) {
+      const { isTaken, meanwhile } = hitch;
+      hitch = undefined;
+      if (isTaken) await passOn(method, token, body);
+      await meanwhile?.();
+      return new Response("Bad gateway", { status: 502 });
+    }
+    if (method === "conversations.replies") {
+      if (areThreadsClosed) return Response.json({ ok: false, error: "not_allowed_token_type" });
+      threadsRead.push(String(body.get("ts")));
+    }
+    return Response.json(await passOn(method, token, body), { headers: { "x-oauth-scopes": SCOPES.join(",") } });
+  }
+
+  async function passOn(method: string, token: string, body: URLSearchParams) {
     // Short pages, so that the tests have several.
     if (body.has("limit")) body.set("limit", "2");
     const isOwnList = method === "users.conversations";
-    const headers = { authorization: `Bearer ${token}` };
-    const response = await fetch(upstream + (isOwnList ? "conversations.list" : method), {
-      method: "POST",
-      headers,
-      body,
-    });
-    const result = (await response.json()) as { channels?: { is_member?: boolean }[] };
+    const request = { method: "POST", headers: { authorization: `Bearer ${token}` }, body };
+    const response = await fetch(upstream + (isOwnList ? "conversations.list" : method), request);
+    const result = (await response.json()) as Listing;
     if (isOwnList) result.channels = result.channels?.filter(({ is_member }) => is_member);
-    return Response.json(result, { headers: { "x-oauth-scopes": SCOPES.join(",") } });
+    for (const message of result.messages ?? []) {
+      if (body.get("include_all_metadata") !== "true") message.metadata = undefined;
+      if (!message.reply_count) continue;
+      const { messages } = await bot.conversations.replies({ channel: String(body.get("channel")), ts: message.ts });
+      message.latest_reply = messages?.at(-1)?.ts;
+    }
+    return result;
   }
 
   const server = Bun.serve({
@@ -153,6 +185,13 @@ export async function startSlack() {
     /** Answers one post with 429, after this many more have passed. */
     limitAfter(posts: number, seconds: number) {
       limit = { after: tries.length + posts, seconds };
+    },
+    threadsRead,
+    hitchNextPost(next: Hitch) {
+      hitch = next;
+    },
+    closeThreads() {
+      areThreadsClosed = true;
     },
     refresh: () => current?.send(JSON.stringify({ type: "disconnect", reason: "refresh_requested" })),
     revoke() {
