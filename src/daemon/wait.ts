@@ -14,16 +14,26 @@ export class Changes {
     for (const waiter of this.#waiters) waiter();
   }
 
-  /** False if the time ran out first. */
+  /** False if the time ran out first. If `condition` throws, as it does on a store that has failed, this rejects. */
   until(condition: () => boolean, milliseconds: number): Promise<boolean> {
     if (condition()) return Promise.resolve(true);
-    return new Promise((resolve) => {
-      const end = (met: boolean): void => {
+    return new Promise((resolve, reject) => {
+      const forget = (): void => {
         clearTimeout(timer);
         this.#waiters.delete(look);
+      };
+      const end = (met: boolean): void => {
+        forget();
         resolve(met);
       };
-      const look = (): void => void (condition() && end(true));
+      const look = (): void => {
+        try {
+          if (condition()) end(true);
+        } catch (error) {
+          forget();
+          reject(error);
+        }
+      };
       const timer = setTimeout(end, milliseconds, false);
       this.#waiters.add(look);
     });
