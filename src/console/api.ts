@@ -3,7 +3,7 @@ import { BrigadeError } from "../core/errors.ts";
 import { quoted } from "../core/quote.ts";
 import { Client } from "../daemon/client.ts";
 import type { Daemon } from "../daemon/daemon.ts";
-import { newRequestId } from "../ipc/protocol.ts";
+import { newRequestId, type Question, type Questions } from "../ipc/protocol.ts";
 import { Call, type Circumstances } from "../operations/call.ts";
 import { type Operation, runOperation } from "../operations/operation.ts";
 import type { Login } from "./logins.ts";
@@ -26,15 +26,24 @@ export const pageCall = z.object({
   team: z.string().optional(),
 });
 
-/** A page has no terminal, stdin or files, and nothing to print to. */
+type AskSecret = (prompt: string) => Promise<string>;
+
+/** A page can ask its owner for a token. It has no stdin or files, and nothing to print to. */
 class PageClient extends Client {
-  constructor() {
+  constructor(private readonly askSecret: AskSecret) {
     super({ write: (bytes) => Buffer.byteLength(bytes), end() {} }, async () => {});
   }
 
-  override ask(): Promise<never> {
-    const hint = "Do it there. For a card, run: brigade approve";
-    return Promise.reject(new BrigadeError("usage", "This needs a terminal.", hint));
+  override async ask<Kind extends keyof Questions>(
+    kind: Kind,
+    details: Questions[Kind]["ask"],
+  ): Promise<Questions[Kind]["answer"]> {
+    const question = { kind, ...details } as Question;
+    if (question.kind === "secret") return this.askSecret(question.prompt);
+    if (question.kind === "terminal") return { attached: true, interactive: true };
+    // `gh` and git's helpers need the environment of the owner's shell.
+    if (question.kind === "forgeTokens") return [];
+    throw new BrigadeError("usage", "This needs a terminal.", "Do it there. For a card, run: brigade approve");
   }
 }
 
@@ -43,6 +52,7 @@ interface Page {
   lookup: Lookup;
   login: Login;
   confirm: Circumstances["confirm"];
+  askSecret: AskSecret;
 }
 
 /** Runs an operation as the owner, by the same way in as the command line. */
@@ -50,13 +60,13 @@ export async function runForPage(
   page: Page,
   { operation: name, input, team }: z.output<typeof pageCall>,
 ): Promise<unknown> {
-  const { daemon, lookup, login, confirm } = page;
+  const { daemon, lookup, login, confirm, askSecret } = page;
   if (!OFFERED.includes(name as Offered))
     throw new BrigadeError("usage", `The console does not offer ${quoted(name)}.`, "See: brigade --help");
   const operation = lookup(name);
   const call = new Call({
     daemon,
-    client: new PageClient(),
+    client: new PageClient(askSecret),
     request: { ...login, id: newRequestId(), attempt: 0 },
     caller: { isOwner: true },
     operation: name,

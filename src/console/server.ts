@@ -8,13 +8,18 @@ import { type Lookup, pageCall, runForPage } from "./api.ts";
 import { ASSETS, respond } from "./assets.ts";
 import { Ceremonies } from "./ceremonies.ts";
 import { type Login, Logins } from "./logins.ts";
+import { Prompts } from "./prompts.ts";
 
 const MAX_REQUEST_BYTES = 1024 * 1024;
 /** How a machine with no IPv6 refuses `::1`. */
 const NO_IPV6 = new Set(["EADDRNOTAVAIL", "EAFNOSUPPORT"]);
 
 /** The WebAuthn library checks the response. */
-const passkeyCall = z.object({ id: z.string().default(""), response: z.any().optional() });
+const pageAnswer = z.object({
+  id: z.string().default(""),
+  response: z.any().optional(),
+  secret: z.string().optional(),
+});
 
 function answer(envelope: object, status = 200): Response {
   const shown = (_: string, value: unknown): unknown => (typeof value === "string" ? printable(value) : value);
@@ -31,6 +36,7 @@ async function bodyOf<Shape extends z.ZodType>(request: Request, shape: Shape): 
 export class ConsoleServer {
   readonly ceremonies: Ceremonies;
   readonly #logins = new Logins();
+  readonly #prompts = new Prompts(() => this.changed());
   readonly #pages = new Set<ServerWebSocket>();
   readonly #listeners: Server<undefined>[] = [];
   readonly #address: URL;
@@ -105,7 +111,7 @@ export class ConsoleServer {
       return answer({ ok: true, result: this.#logins.redeem(secret, Date.now()) });
     const login = this.#logins.require(secret);
     if (pathname === "/changes" && server.upgrade(request)) return undefined;
-    // An action may wait for the passkey.
+    // An action may wait for the passkey, or for a token.
     server.timeout(request, 0);
     return answer({ ok: true, result: await this.#perform(pathname, request, login) });
   }
@@ -117,9 +123,10 @@ export class ConsoleServer {
         ceremonies.confirmed(action, () => {
           if (request.signal.aborted) throw new BrigadeError("unavailable", "The page was closed.", "Try again.");
         });
-      return runForPage({ daemon, lookup, login, confirm }, await bodyOf(request, pageCall));
+      const askSecret = (prompt: string): Promise<string> => this.#prompts.ask(login, prompt, request.signal);
+      return runForPage({ daemon, lookup, login, confirm, askSecret }, await bodyOf(request, pageCall));
     }
-    const { id, response } = await bodyOf(request, passkeyCall);
+    const { id, response, secret } = await bodyOf(request, pageAnswer);
     switch (path) {
       case "/passkey/begin":
         return ceremonies.beginEnrolment();
@@ -131,6 +138,10 @@ export class ConsoleServer {
         return ceremonies.confirm(id, response);
       case "/passkey/cancel":
         return ceremonies.cancel(id);
+      case "/prompts/waiting":
+        return this.#prompts.waitingFor(login);
+      case "/prompts/answer":
+        return this.#prompts.answer(id, secret);
       default:
         throw new BrigadeError("not_found", "The console has no such address.", "Reload the page.");
     }

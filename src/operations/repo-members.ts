@@ -43,6 +43,7 @@ const token = operation({
   input: z.object({}),
   async run(_, call) {
     const { activeTeam: team, daemon } = call;
+    call.needsOwner(`Give this machine a new token for the repository of team ${quoted(team.row.name)}`);
     const { url, kind } = forgeOf(team).access;
     const forge = await signIn(call, url, { kind, account: team.me.account });
     // The old token stays until the new one has been seen to reach the repository.

@@ -1,13 +1,27 @@
 import { afterAll, beforeAll, expect, setDefaultTimeout, test } from "bun:test";
 import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import axe from "axe-core";
-import type { Browser, Page } from "playwright-core";
+import type { Browser } from "playwright-core";
 import { goTo, openConsole, press, startBrowser, VIEWS } from "../kit/browser.ts";
 import { eventually } from "../kit/eventually.ts";
-import { type Actor, executable, Machine, scratchFolder } from "../kit/machine.ts";
+import { executable, Machine, scratchFolder } from "../kit/machine.ts";
 import { inTerminal } from "../kit/pty.ts";
+import { RELAY_TOKEN, startRelay } from "../kit/relay.ts";
 import { startTeam } from "../kit/team.ts";
+import {
+  answer,
+  assertionFor,
+  cardFor,
+  closeDialog,
+  enrol,
+  fill,
+  post,
+  sees,
+  settingsOf,
+  untilWaiting,
+  violations,
+} from "./kit/console.ts";
+import { startSlack, TOKENS } from "./kit/slack.ts";
 
 setDefaultTimeout(240_000);
 
@@ -22,74 +36,6 @@ afterAll(async () => {
 });
 
 const LIFT_GUARDS = ["config", "set", "guards", "off"];
-const sees = (page: Page, text: string) => page.getByText(text).first().waitFor();
-const settingsOf = async ({ owner }: Machine) => (await owner.ok(["config", "list"])).settings;
-const cardFor = async (agent: Actor, args: string[]) => (await agent.fails(args)).card_id;
-const answer = (page: Page, card: string, name: string) =>
-  page.getByRole("article").filter({ hasText: card }).getByRole("button", { name }).click();
-
-async function fill(page: Page, fields: Record<string, string>) {
-  for (const [name, value] of Object.entries(fields)) await page.getByRole("textbox", { name }).fill(value);
-}
-
-async function closeDialog(page: Page) {
-  await press(page, "Close");
-  await page.locator("dialog").waitFor({ state: "detached" });
-}
-
-/** A request as the page would make it, with its login. */
-function post(page: Page, path: string, body = {}) {
-  return page.evaluate(
-    async ([path, body]) => {
-      const headers = { authorization: `Bearer ${sessionStorage.token}` };
-      return (await fetch(path, { method: "POST", headers, body })).json();
-    },
-    [path, JSON.stringify(body)],
-  );
-}
-
-function assertionFor(page: Page, options: object) {
-  return page.evaluate(async (options) => {
-    const publicKey = PublicKeyCredential.parseRequestOptionsFromJSON(options);
-    return (await navigator.credentials.get({ publicKey })).toJSON();
-  }, options);
-}
-
-async function untilWaiting(page: Page, count: number) {
-  return eventually(async () => {
-    const { result } = await post(page, "/passkey/waiting");
-    return result.length === count && result;
-  }, `${count} actions to wait for the passkey`);
-}
-
-async function enrol(page: Page) {
-  const devtools = await page.context().newCDPSession(page);
-  await devtools.send("WebAuthn.enable");
-  const { authenticatorId } = await devtools.send("WebAuthn.addVirtualAuthenticator", {
-    options: {
-      protocol: "ctap2",
-      transport: "internal",
-      hasResidentKey: true,
-      hasUserVerification: true,
-      isUserVerified: true,
-    },
-  });
-  await goTo(page, "Health");
-  await press(page, "Enrol a passkey");
-  const code = await page.locator(".secret").innerText();
-  await closeDialog(page);
-  await goTo(page, "Needs you");
-  const skipVerification = (isBadUV: boolean) =>
-    devtools.send("WebAuthn.setResponseOverrideBits", { authenticatorId, isBadUV });
-  return { code, skipVerification };
-}
-
-async function violations(page: Page) {
-  await page.evaluate(axe.source);
-  const { violations, passes } = await page.evaluate("axe.run()");
-  expect(passes.length).toBeGreaterThan(5);
-  return violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`));
-}
 
 test("a message appears live with its state, is found by a search, and is answered in person", async () => {
   await using team = await startTeam("alice", "bob");
@@ -155,6 +101,29 @@ test("held mail is read and released, tasks are added, reopened and dropped, and
   await eventually(async () => (await statuses()) === "active,active,revoked", "carol to be revoked");
 });
 
+test("a card that needs a token asks for it in the page that approved it, and in no other", async () => {
+  await using relay = await startRelay();
+  await using machine = new Machine();
+  const agent = await machine.session("worker");
+  await using other = await openConsole(browser, machine);
+  await using page = await openConsole(browser, machine);
+  const create = ["team", "create", "crew", "--as", "alice", "--relay", relay.url];
+  await cardFor(agent, create);
+  await press(page, "Approve");
+  await page.getByLabel("The relay's token").first().waitFor();
+  expect((await post(other, "/prompts/waiting")).result).toEqual([]);
+  await page.keyboard.press("Escape");
+  await sees(page, "Cancelled.");
+  await closeDialog(page);
+
+  const card = await cardFor(agent, create);
+  await press(page, "Approve");
+  await page.getByLabel("Token", { exact: true }).fill(RELAY_TOKEN);
+  await press(page, "Go on");
+  await sees(page, `Approved ${card}`);
+  expect((await machine.owner.ok(["team", "list"])).teams.map(({ team }) => team)).toContain("crew");
+});
+
 test("with a passkey, nothing that widens runs without it, from a script, a terminal or the page", async () => {
   await using team = await startTeam("alice", "bob");
   const { alice, bob } = team;
@@ -174,6 +143,7 @@ test("with a passkey, nothing that widens runs without it, from a script, a term
     ["message", "release", "--all"],
     ["gateway", "add", "email"],
     ["gateway", "notify", "email", "eve@example.test"],
+    ["team", "token"],
     ["passkey", "remove"],
   ];
   for (const args of widening) expect((await machine.owner.fails(args)).message).toContain("needs the owner's passkey");
@@ -262,7 +232,7 @@ async function fillWithMarkup({ alice, bob }: Awaited<ReturnType<typeof startTea
   await author.ok(["reserve", markup("path"), "--task", task_id]);
   writeFileSync(join(bob.machine.folder(".agents/skills/reviewer"), "SKILL.md"), markup("skill"));
   await bob.machine.owner.ok(["bot", "share", "reviewer", "alice"]);
-  await eventually(async () => (await owner.ok(["cards"])).cards.length > 0, "the offer");
+  await eventually(async () => (await owner.ok(["cards"])).cards.length > 1, "the offer");
 
   const write = (field: string) => author.ok(["send", alice.id, "--summary", markup(field)], { stdin: markup("body") });
   await alice.ok(["flag", markup("flag")]);
@@ -273,9 +243,9 @@ async function fillWithMarkup({ alice, bob }: Awaited<ReturnType<typeof startTea
   await author.untilState((await write("summary")).message_id, "held");
   const all = (...fields: string[]) => fields.map(markup);
   return {
-    "Needs you": all("skill", "flag", "cause", "goal", "summary"),
+    "Needs you": all("skill", "flag", "cause", "goal", "summary", "outside"),
     Team: all("name", "doing"),
-    Conversations: all("summary", "body"),
+    Conversations: all("summary", "body", "outside"),
     Board: all("title", "path"),
     Usage: [markup("reason"), "warn 64%"],
     Health: ["integrity check", "Round trip"],
@@ -284,8 +254,15 @@ async function fillWithMarkup({ alice, bob }: Awaited<ReturnType<typeof startTea
 
 test("markup stays text, and each view passes axe in both themes and fits a phone", async () => {
   await using team = await startTeam("alice", "bob");
+  await using slack = await startSlack();
+  const { machine } = team.alice;
+  const stdin = `${TOKENS.bot}\n${TOKENS.app}`;
+  await machine.owner.ok(["gateway", "add", "slack", "--api-url", slack.apiUrl], { stdin });
+  await eventually(async () => (await machine.owner.ok(["gateway", "list"])).gateways[0].state === "up", "Slack");
+  const question = await slack.dana.say(slack.self, "&lt;img src=x class=outside&gt;");
+  await eventually(async () => (await machine.owner.ok(["cards"])).cards.length > 0, "the post to be held");
   const expected = await fillWithMarkup(team);
-  await using page = await openConsole(browser, team.alice.machine);
+  await using page = await openConsole(browser, machine);
   const faults: string[] = [];
   page.on("pageerror", (error) => faults.push(error.message));
   page.on("request", (request) => request.url().startsWith(new URL(page.url()).origin) || faults.push(request.url()));
@@ -310,6 +287,14 @@ test("markup stays text, and each view passes axe in both themes and fits a phon
   await page.getByText(markup("title")).click();
   await examine(["brief", "criteria", "note"].map(markup));
   expect(faults).toEqual([]);
+
+  await closeDialog(page);
+  await goTo(page, "Conversations");
+  await page.getByRole("button", { name: markup("outside") }).click();
+  await page.getByRole("article").getByText(slack.dana.id).waitFor();
+  await fill(page, { Summary: "Answer", Message: "Hello" });
+  await press(page, "Reply as yourself");
+  expect((await slack.dana.thread(question, 2))[1]).toBe("*alice*\nHello");
 });
 
 test("a page's own readings set off no further ones", async () => {

@@ -7,6 +7,7 @@ import { InTeam, useLive } from "./live.ts";
 import { NeedsYou } from "./needs-you.tsx";
 import { Loaded } from "./parts.tsx";
 import { Confirmation } from "./passkey.tsx";
+import { TokenPrompt } from "./prompt.tsx";
 import { TeamView } from "./team.tsx";
 import { UsageView } from "./usage.tsx";
 
@@ -64,6 +65,8 @@ export function App(): VNode {
   const teams = useLive("team list").data?.teams ?? [];
   const [chosen, setChosen] = useState<string>();
   const team = teams.find(({ team_id }) => team_id === chosen) ?? teams.find(({ current }) => current);
+  // A card may bind the folder to another team, and a change of team would take that card's outcome off the page.
+  if (!chosen && team) setChosen(team.team_id);
   const count = waiting.data ? waiting.data.cards.length + waiting.data.notices.length : 0;
   useEffect(() => {
     document.title = `${count ? `(${count}) ` : ""}${TITLES[view]} · Brigade`;
@@ -103,6 +106,7 @@ export function App(): VNode {
         <InTeam.Provider value={team?.team_id}>{team && contents[view]}</InTeam.Provider>
       </main>
       <Confirmation />
+      <TokenPrompt />
     </div>
   );
 }

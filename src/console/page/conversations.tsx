@@ -63,25 +63,28 @@ function Letter({ from, sender, to, sent_at, state, reason, recipients = {}, sum
 }
 
 /** An answer is for the session that wrote, and not for whichever now takes that member's mail. */
-function sessionOf({ from, from_session_id }: Message): string {
-  return `${from.split("/")[0]}/${from_session_id}`;
+function sessionOf({ from, sender, from_session_id }: Message): string {
+  return sender === "outside" ? from_session_id : `${from.split("/")[0]}/${from_session_id}`;
 }
 
 function Thread({ id, me }: { id: string; me: string }): VNode {
   return (
     <Loaded live={useLive("log", { thread: id, limit: LONGEST_THREAD })}>
       {({ messages, more }) => {
-        const theirs = messages.findLast(({ from, sender }) => from !== me || sender === "agent");
-        const parent = theirs ?? messages.at(-1);
+        const answerable = messages.filter(({ sender }) => sender !== "brigade");
+        const theirs = answerable.findLast(({ from, sender }) => from !== me || sender === "agent");
+        const parent = theirs ?? answerable.at(-1);
         return (
           <section class="thread" aria-label="Thread">
             {more && <p class="muted">These are the latest {LONGEST_THREAD} messages of the thread.</p>}
             {messages.map((message) => (
               <Letter key={message.message_id} {...message} />
             ))}
-            <div class="panel">
-              <Compose to={theirs ? sessionOf(theirs) : parent?.to} parent={parent} />
-            </div>
+            {parent && (
+              <div class="panel">
+                <Compose to={theirs ? sessionOf(theirs) : parent.to} parent={parent} />
+              </div>
+            )}
           </section>
         );
       }}
