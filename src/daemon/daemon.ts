@@ -25,7 +25,7 @@ import { Wakes } from "./session/wakes.ts";
 import { Bindings } from "./team/bindings.ts";
 import { Teams } from "./team/teams.ts";
 import { checkWeekly } from "./update/check.ts";
-import { resumeWhenRenewed } from "./usage/duties.ts";
+import { resumeIfDue } from "./usage/resume.ts";
 import { Usage } from "./usage/usage.ts";
 
 export interface Host {
@@ -85,7 +85,7 @@ export class Daemon {
     this.cards.reportInterrupted();
     this.background(() => undoSwaps(this.home));
     this.#every(2 * SECOND, () => checkPresence(this));
-    this.#every(2 * SECOND, () => resumeWhenRenewed(this));
+    this.#every(2 * SECOND, () => this.teams.all().forEach(resumeIfDue));
     this.#every(2 * SECOND, () => this.teams.all().forEach(superviseRuns));
     this.#every(2 * SECOND, () => Promise.all(this.teams.all().map((team) => choresOf(team)?.look())));
     this.#every(2 * SECOND, () => this.teams.all().forEach(({ email }) => void email.review()));

@@ -117,4 +117,9 @@ export const MIGRATIONS = [
    ${REPO_TABLES}`,
   // When a gateway began to hand a message over, for as long as it has not heard the outcome.
   "ALTER TABLE gatewayQueue ADD COLUMN leftAt INTEGER",
+  // An owner's limits pass between their machines, each of which heeds a choice once.
+  `CREATE TABLE heededChoices (id TEXT PRIMARY KEY) WITHOUT ROWID;
+   ALTER TABLE limits ADD COLUMN choices TEXT NOT NULL DEFAULT '[]';
+   UPDATE limits SET choices = json_array(hex(randomblob(8)));
+   INSERT INTO heededChoices SELECT choices ->> 0 FROM limits`,
 ];

@@ -4,6 +4,8 @@ import { quoted } from "../core/quote.ts";
 import { timestamp } from "../core/time.ts";
 import { isPausedForSetup } from "../daemon/project-email/setup.ts";
 import type { Team } from "../daemon/team/team.ts";
+import { linkedMachines } from "../daemon/usage/linked.ts";
+import { approveResume, forgetResume, isPausedAtLimit } from "../daemon/usage/resume.ts";
 import type { Call } from "./call.ts";
 import { flag, option, word } from "./fields.ts";
 import { operation } from "./operation.ts";
@@ -19,17 +21,13 @@ const pause = operation({
   },
   async run(_, { team }) {
     // A pause that is already on now lasts until the owner ends it.
-    if (team.board.standing.status === "PAUSE") team.board.marks.take("resume at");
+    if (team.board.standing.status === "PAUSE") forgetResume(team);
     else team.board.pause({ type: "pause", reason: "owner", detail: null });
     await team.settle();
     return { team: team.row.name, status: "PAUSE" };
   },
   text: ({ team }) => `You are paused in team ${quoted(team)}. To go on: brigade resume`,
 });
-
-function isPausedAtLimit({ isActive, board }: Team): boolean {
-  return isActive && board.standing.status === "PAUSE" && board.standing.reason === "limit";
-}
 
 /** A limit pauses every shared team, so its end resumes them all. */
 function teamsToResume({ daemon, activeTeam: team }: Call): Team[] {
@@ -54,6 +52,21 @@ function renewalTime(call: Call, at: string | undefined): number {
   );
 }
 
+/** A machine that is at its cap would pause the member again at once. */
+function requireRoom({ daemon }: Call): void {
+  for (const session of daemon.sessions.live()) daemon.usage.read(session);
+  const wait = "or wait: brigade resume --when-renewed";
+  if (daemon.usage.allowance().level === "cap")
+    throw new BrigadeError("paused", "Usage is still at the cap.", `Raise it with \`brigade limits set\`, ${wait}`);
+  const capped = linkedMachines(daemon).find(
+    ({ team, isOnline, work: { allowance } }) =>
+      isOnline && team.can.hasLivePresence && allowance.level === "cap" && allowance.renewsAt > Date.now(),
+  );
+  if (!capped) return;
+  const message = `Usage is still at the cap on your machine ${quoted(capped.name)}.`;
+  throw new BrigadeError("paused", message, `Approve the new limit there (see \`brigade cards\`), ${wait}`);
+}
+
 const resume = operation({
   name: "resume",
   summary: "End a pause, now or when the allowance renews",
@@ -62,22 +75,20 @@ const resume = operation({
     at: option(word, "time", "the same, at this time"),
   }),
   describe({ whenRenewed, at }, call) {
-    const { daemon, team } = call;
+    const { team } = call;
     if (whenRenewed || at) {
       renewalTime(call, at);
       return `Resume once after a pause at a limit, ${at ? `at ${quoted(at)}` : "when the allowance renews"}`;
     }
     teamsToResume(call);
-    for (const session of daemon.sessions.live()) daemon.usage.read(session);
-    if (daemon.usage.allowance().level !== "cap") return `Resume ${team.me.handle} in team ${quoted(team.row.name)}`;
-    const hint = "Raise it with `brigade limits set`, or wait: brigade resume --when-renewed";
-    throw new BrigadeError("paused", "Usage is still at the cap.", hint);
+    requireRoom(call);
+    return `Resume ${team.me.handle} in team ${quoted(team.row.name)}`;
   },
   async run({ whenRenewed, at }, call) {
     if (whenRenewed || at) {
       const time = renewalTime(call, at);
       const teams = call.daemon.teams.all().filter((team) => team.isActive && !team.row.personal);
-      for (const team of teams) team.board.marks.set("resume at", String(time));
+      for (const team of teams) approveResume(team, at ? time : undefined);
       return { teams: teams.map(({ row }) => row.name), status: "scheduled", resumes_at: timestamp(time) };
     }
     const teams = teamsToResume(call);
@@ -90,7 +101,8 @@ const resume = operation({
   },
   text({ teams, status, resumes_at }) {
     const where = teams.map(quoted).join(", ") || "no team";
-    if (resumes_at) return `A pause at a limit in ${where} ends at ${resumes_at}.`;
+    if (resumes_at)
+      return `One pause at a limit in ${where} ends by itself. As things stand, that is at ${resumes_at}.`;
     return status === "queued"
       ? `The pause in ${where} ends when the link is back.`
       : `You are active again in ${where}.`;

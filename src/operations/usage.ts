@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { BrigadeError } from "../core/errors.ts";
+import { limitsAction, MAX_ACCOUNTS } from "../core/linked-usage.ts";
 import { line } from "../core/names.ts";
 import { quoted } from "../core/quote.ts";
 import { DAY, timestamp } from "../core/time.ts";
@@ -15,7 +16,8 @@ import {
   withWindow,
 } from "../core/usage.ts";
 import type { Daemon } from "../daemon/daemon.ts";
-import { openSetupCard, SETUP_ACTION } from "../daemon/usage/owner.ts";
+import { linkedMachines, linkedReadings, overruleLinked } from "../daemon/usage/linked.ts";
+import { SETUP_ACTION } from "../daemon/usage/owner.ts";
 import { harnessCalled } from "../harness/list.ts";
 import type { Call } from "./call.ts";
 import { flag, option, percentage, word } from "./fields.ts";
@@ -23,7 +25,7 @@ import { operation } from "./operation.ts";
 import { futureMoment } from "./task-fields.ts";
 
 const LONGEST_WINDOW = 62 * DAY;
-const MAX_ACCOUNTS = 20;
+const WEEK = "week";
 const label = z
   .string()
   .trim()
@@ -38,6 +40,8 @@ interface UsageView {
   limits: { overall: number; bot: number | null; warn_level: number } | null;
   readings: {
     account: string;
+    /** The owner's other machine that took it, or null for this one. */
+    machine: string | null;
     read_at: string;
     not_read: string | null;
     bots: number | null;
@@ -45,10 +49,12 @@ interface UsageView {
   }[];
 }
 
-function view({ usage }: Daemon): UsageView {
+function view(daemon: Daemon): UsageView {
+  const { usage } = daemon;
   const { limits } = usage;
   const allowance = usage.allowance();
   const now = Date.now();
+  const own = usage.readings.map((reading) => ({ ...reading, machine: null }));
   return {
     level: allowance.level,
     headroom: "headroom" in allowance ? allowance.headroom : null,
@@ -57,8 +63,9 @@ function view({ usage }: Daemon): UsageView {
       typeof limits === "string"
         ? null
         : { overall: limits.overall, bot: limits.bot ?? null, warn_level: warnLevel(limits.overall) },
-    readings: usage.readings.map((reading) => ({
+    readings: [...own, ...linkedReadings(daemon)].map((reading) => ({
       account: reading.account,
+      machine: reading.machine,
       read_at: timestamp(reading.at),
       not_read: whyUnread(reading, now) ?? null,
       bots: ("bots" in reading.figures ? reading.figures.bots : undefined) ?? null,
@@ -69,6 +76,13 @@ function view({ usage }: Daemon): UsageView {
       })),
     })),
   };
+}
+
+function readingText({ account, machine, read_at, not_read, bots, windows }: UsageView["readings"][number]): string {
+  const shares = windows.map(({ name, used, resets_at }) => `${name} ${used}% until ${resets_at}`);
+  if (bots !== null) shares.push(`bots ${bots}%`);
+  const figures = not_read ? `not read (${not_read})` : shares.join(", ");
+  return `${account}: ${figures}; read at ${read_at}${machine ? ` on ${quoted(machine)}` : ""}`;
 }
 
 function text({ level, headroom, not_read, limits, readings }: UsageView): string {
@@ -83,11 +97,7 @@ function text({ level, headroom, not_read, limits, readings }: UsageView): strin
   const caps =
     limits &&
     `Cap: ${limits.overall}% overall${limits.bot === null ? "" : `, ${limits.bot}% for bots`}. Claims stop at ${limits.warn_level}% overall.`;
-  const accounts = readings.map(({ account, read_at, not_read, bots, windows }) => {
-    const shares = windows.map(({ name, used, resets_at }) => `${name} ${used}% until ${resets_at}`);
-    return `${account}: ${not_read ? `not read (${not_read})` : [...shares, ...(bots === null ? [] : [`bots ${bots}%`])].join(", ")}; read at ${read_at}`;
-  });
-  return [states[level], caps, ...accounts].filter(Boolean).join("\n");
+  return [states[level], caps, ...readings.map(readingText)].filter(Boolean).join("\n");
 }
 
 /** So that the team has heard of the new headroom, and of an offer or a pause, when the command returns. */
@@ -116,7 +126,7 @@ const reading = z.object({
 
 function figuresOf(
   call: Call,
-  { overall, bot, resetsAt, window = "week", account = DEFAULT_ACCOUNT, failed }: z.output<typeof reading>,
+  { overall, bot, resetsAt, window = WEEK, account = DEFAULT_ACCOUNT, failed }: z.output<typeof reading>,
 ): Figures {
   if (failed) return { failed };
   if (overall === undefined || !resetsAt)
@@ -155,6 +165,8 @@ const record = operation({
         : `${input.overall}% overall${bots}, until ${quoted(input.resetsAt ?? "")}`;
       call.needsOwner(`Record less usage or an earlier reset for the account ${account}: ${given}`);
     }
+    if (input.overall !== undefined && (call.caller.isOwner || call.card))
+      overruleLinked(call.daemon, account, { name: input.window ?? WEEK, used: input.overall });
     usage.record(account, figures);
     return published(call);
   },
@@ -163,16 +175,13 @@ const record = operation({
 
 const cap = percentage.refine((share) => share > 0, "A cap is above 0. To stop shared work, use `brigade pause`.");
 
-function applyLimits(call: Call, limits: Limits): void {
-  const { daemon } = call;
-  daemon.usage.setLimits(limits);
-  const card = openSetupCard({ daemon });
-  if (card) daemon.cards.close(card, "approved", "The owner has set the limits.");
+function limitsOf({ overall, bot }: { overall?: number; bot?: number }): Limits {
+  return overall ? { overall, bot } : "none";
 }
 
 const setLimits = operation({
   name: "limits set",
-  summary: "Cap how much of your allowance shared work may use, in all your teams on this machine",
+  summary: "Cap how much of your allowance shared work may use, in all your teams",
   input: z
     .object({
       overall: option(cap, "pct", "the cap on all usage"),
@@ -180,24 +189,30 @@ const setLimits = operation({
       none: flag("have no limits"),
     })
     .refine(({ overall, bot, none }) => (none ? !overall && !bot : !!overall), "Give --overall, or --none alone."),
-  describe: ({ overall, bot }) =>
-    overall ? `Cap usage at ${overall}% overall${bot ? ` and ${bot}% for bots` : ""}` : "Remove all usage limits",
-  async run({ overall, bot }, call) {
-    applyLimits(call, overall ? { overall, bot } : "none");
+  describe: (input) => limitsAction(limitsOf(input)),
+  async run(input, call) {
+    call.daemon.usage.setLimits(limitsOf(input));
     const inUse = new Set(call.daemon.sessions.live().map(({ harness }) => harness));
     const silent = [...inUse]
       .filter((id) => !harnessCalled(id)?.usageSource)
       .map((id) => harnessCalled(id)?.title ?? id);
-    return { ...(await published(call)), harnesses_without_readings: overall ? silent : [] };
+    return {
+      ...(await published(call)),
+      harnesses_without_readings: input.overall ? silent : [],
+      linked_machines: [...new Set(linkedMachines(call.daemon).map(({ name }) => name))],
+    };
   },
   text(result) {
-    const { harnesses_without_readings: silent, level } = result;
+    const { harnesses_without_readings: silent, linked_machines: linked, level } = result;
     const how = "brigade usage record --overall PCT --resets-at TIME";
     const gap =
       silent.length > 0
         ? `No reading comes from: ${silent.join(", ")}. Enter theirs with: ${how}`
         : level === "unread" && `Until a harness gives a reading, enter one with: ${how}`;
-    return [text(result), gap].filter(Boolean).join("\n");
+    const others =
+      linked.length > 0 &&
+      `On ${linked.map(quoted).join(", ")}, a lower cap holds once this arrives. A looser one waits there as a card.`;
+    return [text(result), gap, others].filter(Boolean).join("\n");
   },
 });
 

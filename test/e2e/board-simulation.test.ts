@@ -7,7 +7,7 @@ import { Database } from "../../src/sqlite/database.ts";
 import { PROMISES } from "../kit/simulation/referee.ts";
 import { World } from "../kit/simulation/world.ts";
 
-const SEEDS = 12;
+const SEEDS = 28;
 const seeds = Array.from({ length: SEEDS }, (_, index) => index + 1);
 
 test("every promise holds through delays, repeats, crashes, revocations and clock skew", () => {

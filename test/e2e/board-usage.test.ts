@@ -183,3 +183,17 @@ test("the owner's pause takes back a resume that was approved ahead", async () =
   await Bun.sleep(3000 + QUIET_MS);
   expect(await history(alice)).toEqual(["alice PAUSE"]);
 });
+
+test("a resume for the renewal goes by the pause that comes, and one for a time says that it lapsed", async () => {
+  await using team = await startTeam("alice");
+  const { alice } = team;
+  const { owner } = alice.machine;
+  await withLimit(alice, 50, 10);
+  await owner.ok(["resume", "--when-renewed"]);
+  await alice.ok(["usage", "record", "--overall", "50", "--window", "5h", "--resets-at", "in 2s"]);
+  await eventually(async () => (await history(alice)).length > 1, "the resume");
+  expect(await history(alice)).toEqual(["alice PAUSE", "alice RESUME"]);
+
+  await owner.ok(["resume", "--at", "in 1s"]);
+  await untilNotice(alice, "you were not paused at a limit");
+});

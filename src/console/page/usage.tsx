@@ -75,13 +75,14 @@ function Chart({ account: { account, windows, read_at }, readings, limits }: Cha
 }
 
 function AccountPanel(props: ChartProps): VNode {
-  const { account, read_at, not_read, windows } = props.account;
+  const { account, machine, read_at, not_read, windows } = props.account;
   return (
     <article class="panel stack">
       <header class="spread">
         <h3>{account}</h3>
         <span class="muted">
           read <Time at={read_at} />
+          {machine && ` on ${machine}`}
         </span>
       </header>
       {windows.map(({ name, used, resets_at }, index) => (
@@ -145,10 +146,10 @@ export function UsageView(): VNode {
             <div class="tiles">
               {readings.map((each) => (
                 <AccountPanel
-                  key={each.account}
+                  key={`${each.account} ${each.machine} ${each.read_at}`}
                   account={each}
                   limits={limits}
-                  readings={past.filter(({ account }) => account === each.account)}
+                  readings={past.filter(({ account }) => account === each.account && !each.machine)}
                 />
               ))}
             </div>

@@ -9,7 +9,8 @@ export interface Workload {
   refused: boolean;
   standing: Standing;
   isShared: boolean;
-  /** The unfinished tasks that this device holds. */
+  device: string;
+  /** The unfinished tasks that the member holds, on any of its devices. */
   held: readonly Task[];
   /** The unheld, unfinished tasks that name one of this device's bots. */
   expected: readonly Task[];
@@ -30,7 +31,7 @@ export function dutiesOf(workload: Workload): Duty[] {
   return allowance.level === "warn" ? shedWork(workload, allowance) : [];
 }
 
-/** Releases come first: a paused member can write nothing. Each task keeps its last status as its note. */
+/** Releases come first: a paused member can write nothing, on any device. Each task keeps its last status. */
 function stopWork({ held, isShared, refused }: Workload): BoardRecord[] {
   const releases = held.flatMap(({ id, hold }): BoardRecord[] =>
     hold ? [{ type: "release", task: id, claim: hold.claim, note: "", forced: true }] : [],
@@ -41,7 +42,7 @@ function stopWork({ held, isShared, refused }: Workload): BoardRecord[] {
 
 /** A started task may finish. Queued ones go to those with more room. */
 function shedWork(workload: Workload, { headroom, renewsAt }: { headroom: number; renewsAt: number }): Duty[] {
-  const queued = workload.held.filter(({ hold }) => hold && !hold.started && !hold.offered);
+  const queued = workload.held.filter(({ hold }) => hold?.device === workload.device && !hold.started && !hold.offered);
   const tasks = queued.flatMap(({ id, hold, specialist }) =>
     hold && !specialist ? [{ task: id, claim: hold.claim }] : [],
   );

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { linkedUsage } from "../linked-usage.ts";
 import { botName, instant, line, principalRef, sessionId } from "../names.ts";
 
 /** Members work on each other's tasks only while both run the same one. */
@@ -99,6 +100,7 @@ export const workStatus = z.object({
     ])
     // Another protocol may say this in another way, and its version must get through all the same.
     .catch({ level: "unset" }),
+  usage: linkedUsage.optional().catch(undefined),
 });
 export type WorkStatus = z.infer<typeof workStatus>;
 

@@ -11,6 +11,7 @@ import { alertOfPause } from "../gateway/alerts.ts";
 import { deliverDeferred } from "../mail/deliver.ts";
 import { tellSession } from "../mail/tell.ts";
 import type { Team } from "../team/team.ts";
+import { forgetResume } from "../usage/resume.ts";
 import { deliverResult } from "./reply.ts";
 import { freeEndedReservations } from "./reservations.ts";
 import { forgetActions, noteProgress } from "./runaway.ts";
@@ -49,7 +50,7 @@ export function react(team: Team, folded: Folded): void {
   if (record.type === "version" && record.to === team.me.principal) heedVersion(team, author.member, record.protocol);
   if (record.type === "pause" && author.member === team.me.principal) alertOfPause(team, record.reason);
   if (record.type === "resume" && author.member === team.me.principal) {
-    board.marks.take("resume at");
+    forgetResume(team);
     forgetActions(team);
     freeEndedReservations(team);
     settleStrays(team);

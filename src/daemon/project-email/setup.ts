@@ -29,7 +29,7 @@ export function reviewSetup(team: Team): void {
   if (board.marks.once(PAUSED))
     board.pause({ type: "pause", reason: "setup", detail: "A set-up card waits for my owner." });
   // Set-up cards come one at a time.
-  if (openSetupCard(team)) return;
+  if (openSetupCard(team.daemon)) return;
   daemon.cards.raise({ operation: OPERATION, input: {}, action: setupAction(team), team: id, askedBy: "brigade" });
 }
 

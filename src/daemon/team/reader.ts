@@ -9,6 +9,7 @@ import { heedVersion } from "../board/versions.ts";
 import { forwardWaiting } from "../mail/forward.ts";
 import { receiveMail, retryParked } from "../mail/receive.ts";
 import { failUndeliverable } from "../mail/resend.ts";
+import { heedLinked } from "../usage/linked.ts";
 import { heedTranscript } from "./partners.ts";
 import { repoAccessOf } from "./repo.ts";
 import type { Team } from "./team.ts";
@@ -91,7 +92,9 @@ function readPresence(team: Team, device: string, online: boolean, text: string 
   team.roster.applySlot(event.author, event.body.number, content);
   if (team.logOnly) return;
   team.receipts.take(event.author, content.receipts);
-  heedVersion(team, team.membership.devices[event.author]?.member ?? "", content.work.protocol);
+  const member = team.membership.devices[event.author]?.member ?? "";
+  if (member === team.me.principal) heedLinked(team);
+  else heedVersion(team, member, content.work.protocol);
   team.board.calls.reviewSoon();
 }
 

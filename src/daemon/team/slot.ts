@@ -6,6 +6,7 @@ import { SECOND } from "../../core/time.ts";
 import { randomId } from "../../crypto/identity.ts";
 import { ownWorkStatus } from "../board/candidates.ts";
 import { claimOf } from "../session/sessions.ts";
+import { usageForLinked } from "../usage/linked.ts";
 import type { Team } from "./team.ts";
 import { catchUp, isKeyReady, prepareKey, sealFor, sign } from "./writer.ts";
 
@@ -64,7 +65,8 @@ export class Slot {
     const { team } = this;
     const claims = team.daemon.sessions.listed(team.id).map(claimOf);
     const sessions = team.can.hasLivePresence ? claims : claims.map(asOfStartOrEnd);
-    return { machine: asName(hostname()), work: ownWorkStatus(team), receipts: team.receipts.forSlot(), sessions };
+    const work = { ...ownWorkStatus(team), usage: usageForLinked(team) };
+    return { machine: asName(hostname()), work, receipts: team.receipts.forSlot(), sessions };
   }
 
   #event(content: string): string {

@@ -14,6 +14,7 @@ import type { Daemon } from "../daemon.ts";
 import { Receipts } from "../mail/receipts.ts";
 import { resendUndelivered } from "../mail/resend.ts";
 import { ProjectEmail } from "../project-email/project-email.ts";
+import { heedLinked } from "../usage/linked.ts";
 import { Changes, within } from "../wait.ts";
 import { Chaser } from "./chaser.ts";
 import { Keyring } from "./keyring.ts";
@@ -246,6 +247,7 @@ export class Team implements Replica {
       this.outbox.wake();
       this.chaser.watch();
       heedVersions(this);
+      heedLinked(this);
     });
   }
 

@@ -3,8 +3,8 @@ import { dutiesOf } from "../../core/board/duties.ts";
 import type { BoardRecord } from "../../core/board/records.ts";
 import { candidates, ownAllowance } from "../board/candidates.ts";
 import { askToDuplicate } from "../bundles/duplicate.ts";
-import type { Daemon } from "../daemon.ts";
 import type { Team } from "../team/team.ts";
+import { resumeIfDue } from "./resume.ts";
 
 /** Does what the warn level and the cap call for in one team. Running it again writes nothing twice. */
 export function keepWithinLimits(team: Team, refused = false): void {
@@ -21,7 +21,8 @@ export function keepWithinLimits(team: Team, refused = false): void {
     refused,
     standing: board.standing,
     isShared: !team.row.personal,
-    held: board.store.heldBy(me).filter(({ hold }) => hold?.device === team.device),
+    device: team.device,
+    held: board.store.heldBy(me),
     expected: board.store.meantFor(me).flatMap((task) => (isExpected(task) ? (board.store.task(task.id) ?? []) : [])),
     othersHaveRoom: candidates(team).some(
       (other) =>
@@ -36,6 +37,7 @@ export function keepWithinLimits(team: Team, refused = false): void {
     else if (duty.record.type !== "pause") board.queue(duty.record, keyOf(team, duty.record));
     else {
       board.pause(duty.record);
+      resumeIfDue(team);
       daemon.notices.raise(
         team.id,
         "team",
@@ -50,17 +52,4 @@ function keyOf(team: Team, record: BoardRecord): unknown[] {
   return "task" in record && record.task
     ? [record.type, record.task, team.board.store.task(record.task)?.changedAt]
     : [record];
-}
-
-/** Carries out each RESUME that the owner approved ahead, once the allowance has renewed. */
-export function resumeWhenRenewed(daemon: Daemon): void {
-  for (const team of daemon.teams.all()) {
-    const at = team.isActive ? team.board.marks.get("resume at") : undefined;
-    if (at === undefined || Date.now() < Number(at)) continue;
-    for (const session of daemon.sessions.live(team.id)) daemon.usage.read(session);
-    if (daemon.usage.allowance().level === "cap") continue;
-    team.board.marks.take("resume at");
-    const { standing } = team.board;
-    if (standing.status === "PAUSE" && standing.reason === "limit") team.board.queue({ type: "resume" });
-  }
 }

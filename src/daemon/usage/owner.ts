@@ -1,5 +1,6 @@
 import { PERSON } from "../../core/presence.ts";
 import { DEFAULT_CAP, warnLevel } from "../../core/usage.ts";
+import type { Daemon } from "../daemon.ts";
 import { tellSession } from "../mail/tell.ts";
 import type { Card } from "../owner/cards.ts";
 import type { Session } from "../session/sessions.ts";
@@ -9,7 +10,7 @@ export const SETUP_ACTION =
   `Cap your agents' shared work at ${DEFAULT_CAP}% of your allowance. Claims then stop at ${warnLevel(DEFAULT_CAP)}%\n` +
   "  Declining skips the question, which also sets this cap. For another, or for none: brigade limits set --help";
 
-export function openSetupCard({ daemon }: Pick<Team, "daemon">): Card | undefined {
+export function openSetupCard(daemon: Daemon): Card | undefined {
   return daemon.cards.open().find(({ operation }) => operation === "limits default");
 }
 
@@ -22,7 +23,9 @@ export function askForLimits(team: Team, session?: Session): Card {
     action: SETUP_ACTION,
     team: team.id,
   };
-  return openSetupCard(team) ?? team.daemon.cards.raise({ ...question, askedBy: "brigade, before a first claim" });
+  return (
+    openSetupCard(team.daemon) ?? team.daemon.cards.raise({ ...question, askedBy: "brigade, before a first claim" })
+  );
 }
 
 /** However the owner answered, each session that was turned away for it hears once. */

@@ -1,3 +1,4 @@
+import { type LinkedUsage, MAX_CHOICES, sharedReading } from "../../core/linked-usage.ts";
 import { MINUTE } from "../../core/time.ts";
 import {
   type Allowance,
@@ -8,20 +9,24 @@ import {
   mayOmitStartReading,
   type Reading,
 } from "../../core/usage.ts";
+import { randomId } from "../../crypto/identity.ts";
 import { harnessCalled } from "../../harness/list.ts";
 import type { Daemon } from "../daemon.ts";
 import type { Session } from "../session/sessions.ts";
 import { keepWithinLimits } from "./duties.ts";
 import { rememberReading } from "./history.ts";
-import { tellOfLimits } from "./owner.ts";
+import { dropLimitCards, heedLinked, linkedReadings } from "./linked.ts";
+import { openSetupCard, tellOfLimits } from "./owner.ts";
 
 const MAX_REASON = 200;
 /** A reading this new serves as the one that is due. */
 const FRESH_FOR = MINUTE;
 
-/** The owner's limits, and the latest reading of each of their accounts. They cover all teams on this machine. */
+/** The owner's limits, which cover all their teams, and this machine's latest reading of each of their accounts. */
 export class Usage {
   limits: Limits;
+  /** The ids of the owner's choices that led to the limits. */
+  choices: string[];
   readonly #latest = new Map<string, Reading>();
   /** How the last task of each session ended. */
   readonly #taskEnds = new Map<string, { at: number; headroom: number }>();
@@ -29,10 +34,8 @@ export class Usage {
   constructor(private readonly daemon: Daemon) {
     const { db } = daemon;
     this.limits = JSON.parse(db.value<string>("SELECT value FROM limits") ?? '"unset"');
-    const sql = "SELECT account, at, figures FROM readings ORDER BY account";
-    for (const { account, at, figures } of db.all<{ account: string; at: number; figures: string }>(sql)) {
-      this.#latest.set(account, { account, at, figures: JSON.parse(figures) });
-    }
+    this.choices = JSON.parse(db.value<string>("SELECT choices FROM limits") ?? "[]");
+    for (const reading of this.#stored()) this.#latest.set(reading.account, reading);
   }
 
   get readings(): Reading[] {
@@ -43,15 +46,34 @@ export class Usage {
     return this.#latest.get(account);
   }
 
-  allowance(account?: string): Allowance {
-    return allowanceOf(this.limits, this.readings, Date.now(), account);
+  /** As they were when their figures last changed, and without those that failed. */
+  storedReadings(): LinkedUsage["readings"] {
+    return this.#stored().flatMap((reading) => sharedReading.safeParse(reading).data ?? []);
   }
 
+  allowance(account?: string): Allowance {
+    const readings = typeof this.limits === "string" ? [] : [...this.readings, ...linkedReadings(this.daemon)];
+    return allowanceOf(this.limits, readings, Date.now(), account);
+  }
+
+  /** The owner's choice on this machine. */
   setLimits(limits: Limits): void {
-    this.daemon.db.run("INSERT OR REPLACE INTO limits VALUES (1, ?)", JSON.stringify(limits));
-    this.limits = limits;
-    this.#changed();
-    for (const team of this.daemon.teams.all()) tellOfLimits(team);
+    const choices = [randomId("l")];
+    this.noteChoices(choices);
+    dropLimitCards(this.daemon);
+    this.#takeLimits(limits, choices);
+    for (const team of this.daemon.teams.all()) heedLinked(team);
+  }
+
+  /** What follows from the owner's choices on another machine. */
+  adoptLimits(limits: Limits, choices: readonly string[]): void {
+    this.#takeLimits(limits, [...new Set([...this.choices, ...choices])].slice(-MAX_CHOICES));
+  }
+
+  /** False if this machine knew them all. */
+  noteChoices(choices: readonly string[]): boolean {
+    const sql = "INSERT OR IGNORE INTO heededChoices SELECT value FROM json_each(?)";
+    return this.daemon.db.run(sql, JSON.stringify(choices)).changes > 0;
   }
 
   /** A harness may report the same figures many times a minute. Only a change is stored. */
@@ -65,7 +87,7 @@ export class Usage {
     if (!isNews) return;
     this.daemon.db.run("INSERT OR REPLACE INTO readings VALUES (?, ?, ?)", account, at, text);
     rememberReading(this.daemon.db, { account, at, figures });
-    this.#changed();
+    this.changed();
   }
 
   /** What one session of a harness says. Its failure to read does not lift a limit that another has found reached. */
@@ -112,12 +134,30 @@ export class Usage {
     for (const team of this.daemon.teams.all()) keepWithinLimits(team, true);
   }
 
-  #changed(): void {
+  /** To be called when a limit or a reading is new. */
+  changed(): void {
     for (const team of this.daemon.teams.all()) {
       if (!team.isActive) continue;
       keepWithinLimits(team);
       team.slot.changed();
       team.board.calls.reviewSoon();
     }
+  }
+
+  #takeLimits(limits: Limits, choices: string[]): void {
+    const { db, cards, teams } = this.daemon;
+    db.run("INSERT OR REPLACE INTO limits VALUES (1, ?, ?)", JSON.stringify(limits), JSON.stringify(choices));
+    this.limits = limits;
+    this.choices = choices;
+    const card = openSetupCard(this.daemon);
+    if (card) cards.close(card, "approved", "The owner has set the limits.");
+    this.changed();
+    for (const team of teams.all()) tellOfLimits(team);
+  }
+
+  #stored(): Reading[] {
+    return this.daemon.db
+      .all<Omit<Reading, "figures"> & { figures: string }>("SELECT account, at, figures FROM readings ORDER BY account")
+      .map((row) => ({ ...row, figures: JSON.parse(row.figures) }));
   }
 }

@@ -94,7 +94,8 @@ export class Device {
       allowance: this.#allowance,
       refused,
       standing: this.standing,
-      held: this.held,
+      device: this.identity.device,
+      held: this.board.unfinishedOf(this.member).filter(({ hold }) => hold?.member === this.member),
       expected,
       ...team,
     };

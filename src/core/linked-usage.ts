@@ -1,0 +1,48 @@
+import { z } from "zod";
+import { instant } from "./names.ts";
+import type { Limits } from "./usage.ts";
+
+export const MAX_ACCOUNTS = 20;
+export const MAX_CHOICES = 10;
+
+const cap = z.number().positive().max(100);
+const name = z.string().regex(/^[a-z0-9][a-z0-9-]{0,31}$/);
+const share = z.number().min(0);
+
+export const sharedReading = z.object({
+  account: name,
+  at: instant,
+  figures: z.object({
+    windows: z.array(z.object({ name, used: share, resetsAt: instant })).max(20),
+    bots: share.optional(),
+  }),
+});
+
+/** What a machine tells its owner's other machines. Nobody else's daemon acts on it. */
+export const linkedUsage = z.object({
+  limits: z.union([z.object({ overall: cap, bot: cap.optional() }), z.enum(["none", "unset"])]),
+  /** Names the owner's choices that led to these limits. A machine heeds each once, so an echo undoes no later one. */
+  choices: z.array(z.string().max(32)).max(MAX_CHOICES),
+  /** Only those that this machine took itself. */
+  readings: z.array(sharedReading).max(2 * MAX_ACCOUNTS),
+});
+export type LinkedUsage = z.infer<typeof linkedUsage>;
+
+/** The lower of each cap. Having no limits takes the owner's word on each machine, so `none` never replaces `unset`. */
+export function tightened(own: Limits, other: Limits): Limits {
+  if (typeof other === "string") return own;
+  if (typeof own === "string") return other;
+  const bots = [own.bot, other.bot].filter((bot) => bot !== undefined);
+  return { overall: Math.min(own.overall, other.overall), bot: bots.length > 0 ? Math.min(...bots) : undefined };
+}
+
+export function areSameLimits(one: Limits, other: Limits): boolean {
+  if (typeof one === "string" || typeof other === "string") return one === other;
+  return one.overall === other.overall && one.bot === other.bot;
+}
+
+/** The words of the card that sets these limits. */
+export function limitsAction(limits: Limits): string {
+  if (typeof limits === "string") return "Remove all usage limits";
+  return `Cap usage at ${limits.overall}% overall${limits.bot ? ` and ${limits.bot}% for bots` : ""}`;
+}

@@ -1,0 +1,96 @@
+import { expect, test } from "bun:test";
+import { addTask, caughtUp, history, recordUsage, untilNotice, untilTask, withLimit } from "../kit/board.ts";
+import { eventually } from "../kit/eventually.ts";
+import { type Actor, Machine } from "../kit/machine.ts";
+import { startTeam } from "../kit/team.ts";
+
+async function link(from: Actor, machine: Machine) {
+  const { invite } = await from.machine.owner.ok(["team", "link"]);
+  await machine.owner.ok(["team", "join"], { stdin: invite });
+  return machine.session("laptop");
+}
+
+async function untilUsage(actor: Actor, expected: object) {
+  await eventually(
+    async () => Bun.deepMatch(expected, await actor.ok(["usage"])),
+    async () => `usage is not ${JSON.stringify(expected)}: ${JSON.stringify(await actor.ok(["usage"]))}`,
+  );
+}
+
+const cardsOf = async ({ machine }: Actor) => (await machine.owner.ok(["cards"])).cards;
+const untilCard = (actor: Actor, action: string) =>
+  eventually(async () => (await cardsOf(actor)).find((card) => card.action === action), action);
+
+test("a cap and a reading count on the owner's linked machine, and on no other member's", async () => {
+  await using team = await startTeam("alice", "bob");
+  await using second = new Machine();
+  const { alice, bob } = team;
+  await withLimit(alice, 50, 10);
+  const laptop = await link(alice, second);
+  await untilUsage(laptop, { limits: { overall: 50 }, headroom: 40 });
+  await untilNotice(laptop, "now holds here too: Cap usage at 50% overall");
+  expect((await laptop.run(["usage"])).stdout).toMatch(/week 10%.* on "/);
+  const task = await addTask(bob.machine.owner, "one");
+  await laptop.ok(["task", "claim", task]);
+
+  await recordUsage(laptop, 20);
+  await untilUsage(alice, { headroom: 30 });
+  await second.stopDaemon();
+  await recordUsage(alice, 50);
+  await untilTask(bob, task, { state: "OPEN", holder: null });
+  expect(await bob.ok(["usage"])).toMatchObject({ level: "unset", readings: [] });
+  expect(await cardsOf(bob)).toEqual([]);
+});
+
+test("a looser limit waits for the owner on each machine, and a later choice replaces its card", async () => {
+  await using team = await startTeam("alice");
+  await using second = new Machine();
+  const { alice } = team;
+  const { owner } = alice.machine;
+  const laptop = await link(alice, second);
+  await withLimit(alice, 50, 50);
+  await untilUsage(laptop, { level: "cap" });
+  await owner.ok(["limits", "set", "--none"]);
+  await untilCard(laptop, "Remove all usage limits");
+
+  await owner.ok(["limits", "set", "--overall", "90", "--bot", "85"]);
+  const { card_id } = await untilCard(laptop, "Cap usage at 90% overall and 85% for bots");
+  expect(await cardsOf(laptop)).toHaveLength(1);
+  await untilUsage(laptop, { limits: { overall: 50, bot: 85 } });
+  await caughtUp(laptop, alice);
+  await untilUsage(alice, { limits: { overall: 90, bot: 85 } });
+  expect((await owner.fails(["resume"])).message).toContain("still at the cap on your machine");
+
+  await second.owner.ok(["approve", card_id]);
+  await caughtUp(alice);
+  await owner.ok(["resume"]);
+  expect([await cardsOf(alice), await cardsOf(laptop)]).toEqual([[], []]);
+  expect(await history(laptop)).toEqual(["alice PAUSE", "alice RESUME"]);
+});
+
+test("machines that had limits of their own before they were linked both take the lower of each", async () => {
+  await using team = await startTeam("alice");
+  await using second = new Machine();
+  await withLimit(team.alice, 50);
+  await second.owner.ok(["limits", "set", "--overall", "80", "--bot", "30"]);
+  const laptop = await link(team.alice, second);
+  for (const actor of [team.alice, laptop]) await untilUsage(actor, { limits: { overall: 50, bot: 30 } });
+});
+
+test("another machine's figure yields to the owner but not to an agent, and ends with that machine", async () => {
+  await using team = await startTeam("alice");
+  await using second = new Machine();
+  const { alice } = team;
+  const { owner } = alice.machine;
+  const laptop = await link(alice, second);
+  await withLimit(laptop, 80, 60);
+  await untilUsage(alice, { headroom: 20 });
+  expect(await recordUsage(alice, 6, "in 30d")).toMatchObject({ headroom: 20 });
+  expect(await recordUsage(owner, 6)).toMatchObject({ headroom: 74 });
+  await recordUsage(laptop, 61);
+  await untilUsage(alice, { headroom: 19 });
+
+  const [{ devices }] = (await owner.ok(["team", "members"])).members;
+  await owner.ok(["team", "revoke", "alice", "--device", devices[1].device_id]);
+  expect(await alice.ok(["usage"])).toMatchObject({ headroom: 74, limits: { overall: 80 } });
+});
