@@ -1,6 +1,7 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { compile } from "../scripts/compile.ts";
+import type { Rehearsal } from "../scripts/rehearse.ts";
 import { socketPath } from "../src/platform/paths.ts";
 import { eventually } from "../test/kit/eventually.ts";
 import { type Agent, Machine, scratchFolder } from "../test/kit/machine.ts";
@@ -77,8 +78,14 @@ export class Rig {
   }
 
   async floor(): Promise<Sampler> {
-    const command = [await this.#compiled("floor"), socketPath((await this.#bare("daemon")).home)];
-    return () => timeProcess(command, { env: {}, prints: /"done"/ });
+    const socket = socketPath((await this.#bare("daemon")).home);
+    const run = (program: string, env = {}): number => timeProcess([program, socket], { env, prints: /"done"/ });
+    const program = await this.#compiled("floor", async (draft, folder) => {
+      const profile = join(folder, "profile");
+      run(draft, { BUN_BYTECODE_ORDER_OUT: profile });
+      return [profile];
+    });
+    return () => run(program);
   }
 
   [Symbol.asyncDispose](): Promise<void> {
@@ -98,9 +105,9 @@ export class Rig {
     return { home, session: "bare", line: new TextDecoder().decode(value).trim() };
   }
 
-  async #compiled(name: string): Promise<string> {
+  async #compiled(name: string, rehearsal?: Rehearsal): Promise<string> {
     const program = join(this.#folder, name);
-    if (!this.#programs.has(name)) await compile(join(import.meta.dir, "baselines", `${name}.ts`), program);
+    if (!this.#programs.has(name)) await compile(join(import.meta.dir, "baselines", `${name}.ts`), program, rehearsal);
     this.#programs.add(name);
     return program;
   }

@@ -3,6 +3,7 @@ import { dirname, join, resolve } from "node:path";
 import type { BunPlugin } from "bun";
 import { forwardedVariables } from "../src/cli/variables.ts";
 import { sourceOf } from "../src/daemon/update/source.ts";
+import { type Rehearsal, rehearse } from "./rehearse.ts";
 
 const root = dirname(import.meta.dir);
 
@@ -30,28 +31,33 @@ async function bundlePage(): Promise<typeof BRIGADE_PAGE> {
   return { script: await bundle("main.tsx"), style: await bundle("style.css") };
 }
 
-/** Compiles `entry` with Brigade's flags. `output` is replaced in one step, so nobody runs half of it. */
-export async function compile(entry: string, output: string): Promise<void> {
+/**
+ * Compiles `entry` with Brigade's flags. `output` is replaced in one step, so nobody runs half of it.
+ * With a rehearsal it compiles twice, so that the bytecode which a start needs lies together and fewer pages are read.
+ */
+export async function compile(entry: string, output: string, rehearsal?: Rehearsal): Promise<void> {
   const folder = dirname(resolve(output));
   await mkdir(folder, { recursive: true });
   const scratch = await mkdtemp(join(folder, ".compile-"));
   const outfile = join(scratch, "brigade");
-  try {
-    await Bun.build({
+  const define = {
+    BRIGADE_BUILD: String(Date.now()),
+    BRIGADE_VARIABLES: JSON.stringify(forwardedVariables),
+    BRIGADE_PAGE: JSON.stringify(await bundlePage()),
+    BRIGADE_SOURCE: JSON.stringify(sourceOf(root)),
+  };
+  const build = (bytecodeOrder?: string[]): Promise<unknown> =>
+    Bun.build({
       entrypoints: [entry],
       format: "esm",
       bytecode: true,
       minify: true,
       splitting: true,
       plugins: [jsoncModuleEntry],
-      define: {
-        BRIGADE_BUILD: String(Date.now()),
-        BRIGADE_VARIABLES: JSON.stringify(forwardedVariables),
-        BRIGADE_PAGE: JSON.stringify(await bundlePage()),
-        BRIGADE_SOURCE: JSON.stringify(sourceOf(root)),
-      },
+      define,
       compile: {
         outfile,
+        bytecodeOrder,
         // Brigade starts inside other people's repositories, whose files must not configure it or run code in it.
         autoloadDotenv: false,
         autoloadBunfig: false,
@@ -59,10 +65,13 @@ export async function compile(entry: string, output: string): Promise<void> {
         autoloadPackageJson: false,
       },
     });
+  try {
+    await build();
+    if (rehearsal) await build(await rehearsal(outfile, scratch));
     await rename(outfile, output);
   } finally {
     await rm(scratch, { recursive: true, force: true });
   }
 }
 
-if (import.meta.main) await compile(join(root, "src/main.ts"), Bun.argv[2] ?? join(root, "dist/brigade"));
+if (import.meta.main) await compile(join(root, "src/main.ts"), Bun.argv[2] ?? join(root, "dist/brigade"), rehearse);
