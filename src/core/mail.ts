@@ -2,7 +2,17 @@ import { z } from "zod";
 import { bundleAnswer, bundleOffer } from "./bundle.ts";
 import { fileError, fileIndex } from "./file.ts";
 import { outside } from "./gateway.ts";
-import { botName, deviceId, instant, line, messageId, ROUTING_BOT, sessionId, sessionName } from "./names.ts";
+import {
+  botName,
+  deviceId,
+  instant,
+  line,
+  messageId,
+  principalRef,
+  ROUTING_BOT,
+  sessionId,
+  sessionName,
+} from "./names.ts";
 import { branchError, headroomMail, welcomeMail } from "./repo/keeper.ts";
 import { DAY } from "./time.ts";
 
@@ -55,11 +65,22 @@ export const receipt = z.object({
   reason: z.enum(["policy", "declined", "rate", "gone"]).nullable(),
 });
 
+/** A device has mail of this type about this message, whatever became of the message there. */
+const confirmation = z.object({ id: messageId, type: z.enum(["message", "forward", "withdraw"]) });
+
+const receipts = z.object({
+  type: z.literal("receipts"),
+  receipts: z.array(receipt),
+  confirmed: z.array(confirmation).optional(),
+  /** The `count` events before this one were all that this member had not confirmed, in order. */
+  resent: z.object({ member: principalRef, count: z.int().min(0) }).optional(),
+});
+
 /** What sealed mail can hold. Only a message is ever seen by a model. */
 export const mailContent = z.discriminatedUnion("type", [
   letter,
   forward,
-  z.object({ type: z.literal("receipts"), receipts: z.array(receipt) }),
+  receipts,
   z.object({ type: z.literal("withdraw"), id: messageId, state: z.enum(["withdrawn", "expired"]) }),
   z.object({ type: z.literal("resend") }),
   fileError,
@@ -78,6 +99,8 @@ export type Letter = z.infer<typeof letter>;
 export type Forward = z.infer<typeof forward>;
 export type Priority = Letter["priority"];
 export type Receipt = z.infer<typeof receipt>;
+export type Confirmation = z.infer<typeof confirmation>;
+export type ReceiptsMail = z.infer<typeof receipts>;
 export type Reason = NonNullable<Receipt["reason"]>;
 export type MailContent = z.infer<typeof mailContent>;
 

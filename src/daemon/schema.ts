@@ -122,4 +122,23 @@ export const MIGRATIONS = [
    ALTER TABLE limits ADD COLUMN choices TEXT NOT NULL DEFAULT '[]';
    UPDATE limits SET choices = json_array(hex(randomblob(8)));
    INSERT INTO heededChoices SELECT choices ->> 0 FROM limits`,
+  // Mail is confirmed by each device, not each member, and waits at its reader until a gap before it is filled.
+  `CREATE TABLE awaited (
+     team TEXT NOT NULL, device TEXT NOT NULL, message INTEGER NOT NULL, type TEXT NOT NULL,
+     PRIMARY KEY (team, device, message)) WITHOUT ROWID;
+   INSERT INTO awaited SELECT unconfirmed.team, device.key, message, 'message'
+     FROM unconfirmed JOIN memberships USING (team) JOIN messages ON number = message,
+       json_each(memberships.state, '$.devices') AS device
+     WHERE device.value ->> 'member' = principal AND device.value ->> 'removedAt' IS NULL
+       AND messages.state NOT IN ('withdrawn', 'expired');
+   INSERT INTO awaited SELECT team, toDevice, message, 'forward' FROM forwarded CROSS JOIN messages ON number = message
+     WHERE byUs AND state = 'delivered';
+   DROP TABLE unconfirmed;
+   ALTER TABLE forwarded DROP COLUMN byUs;
+   CREATE TABLE gaps (
+     team TEXT NOT NULL, device TEXT NOT NULL, number INTEGER NOT NULL, openedAt INTEGER NOT NULL,
+     PRIMARY KEY (team, device)) WITHOUT ROWID;
+   CREATE TABLE early (
+     number INTEGER PRIMARY KEY, team TEXT NOT NULL, id TEXT NOT NULL, device TEXT NOT NULL, author TEXT NOT NULL,
+     sentAt INTEGER NOT NULL, audience TEXT NOT NULL, mail TEXT NOT NULL, UNIQUE (team, id, device))`,
 ];

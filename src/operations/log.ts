@@ -6,7 +6,7 @@ import { findActivity } from "../daemon/board/activity.ts";
 import type { Team } from "../daemon/team/team.ts";
 import { flag, option, requireMember, word } from "./fields.ts";
 import { headline, inFull, OUTSIDE, viewOf } from "./message-view.ts";
-import { requireMessage, scopeOf } from "./messages.ts";
+import { noteShown, requireMessage, scopeOf } from "./messages.ts";
 import { momentOf } from "./moment.ts";
 import { operation } from "./operation.ts";
 import { typedTaskId } from "./task-fields.ts";
@@ -80,6 +80,7 @@ export const log = operation({
       task_id: task,
       detail,
     }));
+    if (full || thread) noteShown(call, found.slice(-limit));
     return {
       messages: found.slice(-limit).map((message) => viewOf(team, message)),
       more: found.length > limit,

@@ -5,6 +5,7 @@ import { deliver, releaseAction } from "../daemon/mail/deliver.ts";
 import type { Message } from "../daemon/mail/messages.ts";
 import type { Scope } from "../daemon/mail/search.ts";
 import { withdraw } from "../daemon/mail/withdraw.ts";
+import { ownersSessionId } from "../daemon/session/lifecycle.ts";
 import type { Call } from "./call.ts";
 import { flag, word } from "./fields.ts";
 import { inFull, OUTSIDE, viewOf } from "./message-view.ts";
@@ -25,6 +26,19 @@ export function requireMessage(call: Call, id: string): Message {
   throw new BrigadeError("not_found", `You have no message ${quoted(id)} in this team.`, "See: brigade log");
 }
 
+/** Once these are printed whole for their recipient, their senders are told. They keep their place in the inbox. */
+export function noteShown(call: Call, messages: readonly Message[]): void {
+  const { daemon, team, client, caller } = call;
+  const reader = caller.isOwner ? ownersSessionId(team) : caller.session?.id;
+  const received = messages.filter(({ number }) =>
+    daemon.inbox.ofMessage(number).some(({ session, state }) => session === reader && state !== "withdrawn"),
+  );
+  const report = (): void => {
+    for (const { number } of received) team.receipts.report(daemon.messages.at(number), "shown");
+  };
+  if (received.length > 0) client.whenPrinted((printed) => printed && daemon.background(report));
+}
+
 const show = operation({
   name: "message show",
   summary: "Show a message and its true state",
@@ -34,7 +48,9 @@ const show = operation({
   arguments: ["id"],
   async run({ id }, call) {
     await call.team.freshen();
-    return viewOf(call.team, requireMessage(call, id));
+    const message = requireMessage(call, id);
+    noteShown(call, [message]);
+    return viewOf(call.team, message);
   },
   text: (message) => `${inFull(message)}\n${OUTSIDE}`,
 });

@@ -85,7 +85,8 @@ const start = operation({
         "See: brigade sessions --all",
       );
     }
-    beginRun(daemon, session, { name: name ?? session.name, bot: bot ?? session.bot });
+    const team = resume ? daemon.teams.at(session.cwd).id : session.team;
+    beginRun(daemon, session, { name: name ?? session.name, bot: bot ?? session.bot, team });
     return announced(call, session);
   },
   text: ({ session_id, team }) => `Started in team ${quoted(team)}. To act as it: export BRIGADE_SESSION=${session_id}`,

@@ -188,3 +188,12 @@ test("mail for a member with no live session goes to the device that they last w
   await team.alice.send("bob", "good morning");
   expect(await (await laptop.session("today")).nextBodies()).toEqual(["good morning"]);
 });
+
+test("a script's session that is resumed after its folder was bound is in that folder's team", async () => {
+  await using machine = new Machine();
+  const script = await machine.session("script");
+  await script.ok(["session", "end"]);
+  await machine.owner.ok(["team", "create", "crew", "--as", "alice"]);
+  const resumed = await machine.stranger.ok(["session", "start", "--resume", script.id], { cwd: machine.home });
+  expect(resumed).toMatchObject({ session_id: script.id, team: "crew" });
+});

@@ -1,32 +1,12 @@
 import { expect, test } from "bun:test";
 import { pair, principalOf } from "../../src/core/membership.ts";
 import { eventually } from "../kit/eventually.ts";
+import { behindProxy, dropNextFrom } from "../kit/losses.ts";
 import { type Agent, Machine } from "../kit/machine.ts";
 import { editStore, logged, secondDevice } from "../kit/mail.ts";
 import { asOwner, syncOf, untilUp } from "../kit/membership.ts";
-import { RelayProxy } from "../kit/proxy.ts";
 import { column, deviceOf, machineStore } from "../kit/stores.ts";
 import { admit, startTeam } from "../kit/team.ts";
-
-async function behindProxy(machine: Machine, url: string) {
-  const proxy = new RelayProxy(url);
-  await machine.owner.ok(["team", "move", proxy.url]);
-  return proxy;
-}
-
-/** Drops the next mail that a machine writes, and no other. */
-function dropNextFrom(proxy: RelayProxy, machine: Machine) {
-  const author = `"author":"${deviceOf(machine).identity.device}"`;
-  return new Promise<void>((resolve) =>
-    proxy.events((events) => {
-      const index = events.findIndex((event) => event.includes('"kind":"mail"') && event.includes(author));
-      if (index === -1) return events;
-      proxy.behave();
-      resolve();
-      return events.toSpliced(index, 1);
-    }),
-  );
-}
 
 test("a last message to all that one member never got is sent again, and nobody gets it twice", async () => {
   await using team = await startTeam("alice", "bob", "carol");
@@ -75,13 +55,12 @@ function untilUnread(agent: Agent) {
   return agent.ok(["inbox", "wait", "--timeout", "30"]).then(({ unread }) => expect(unread).toBe(1));
 }
 
-test("a forward that the relay lost is sent again once the gap shows", async () => {
+test("a forward that the relay lost is sent again, though no other mail follows", async () => {
   await using setting = await startWaitingMail();
   const { alice, bob, laptop, proxy, message_id } = setting;
   const dropped = dropNextFrom(proxy, bob.machine);
   const successor = await laptop.session("successor");
   await dropped;
-  await bob.machine.owner.send("alice", "any other mail");
   expect(await successor.nextBodies()).toEqual(["for whoever is there"]);
   await alice.untilState(message_id, "shown");
 });

@@ -1,6 +1,7 @@
 import { expect, test } from "bun:test";
 import { eventually } from "../kit/eventually.ts";
 import { ageMail, secondDevice, startSessions } from "../kit/mail.ts";
+import { untilProblem } from "../kit/membership.ts";
 import { startTeam } from "../kit/team.ts";
 
 test("a message is accepted while its recipient is away, and its receipts wake nobody", async () => {
@@ -99,4 +100,47 @@ test("mail that was delivered while its sender was away for a month does not exp
   await team.bob.send(team.alice.id, "welcome back");
   await team.alice.untilState(message_id, "delivered");
   expect(await team.alice.nextBodies()).toEqual(["welcome back"]);
+});
+
+test("mail that is unread or held on a device that is then revoked is refused, and its sender is told once", async () => {
+  await using team = await startTeam("alice", "bob");
+  const { alice, bob } = team;
+  const sent = async (address: string, state: string) => {
+    const { message_id } = await alice.send(address, `to ${address}, ${state}`);
+    if (state === "shown") await bob.next();
+    await alice.untilState(message_id, state);
+    return message_id;
+  };
+  const shown = await sent("bob", "shown");
+  const unshown = [await sent("bob", "delivered"), await sent("all", "delivered")];
+  await bob.machine.owner.ok(["policy", "set", "hold"]);
+  unshown.push(await sent("bob", "held"));
+
+  await alice.machine.owner.ok(["team", "revoke", "bob"]);
+  const [notice, ...more] = await alice.nextBodies();
+  expect(more).toEqual([]);
+  expect(notice.match(/m_\w+/g)).toEqual(unshown);
+  for (const id of unshown) expect(await alice.stateOf(id)).toBe("refused");
+  expect(await alice.stateOf(shown)).toBe("shown");
+  await untilProblem(bob, "unauthorized");
+  expect(await bob.read()).toEqual([]);
+  expect((await bob.machine.owner.ok(["cards"])).cards).toEqual([]);
+});
+
+test("mail counts as shown once its recipient has printed it whole, and not when anyone else has", async () => {
+  await using team = await startTeam("alice", "bob");
+  const { alice, bob } = team;
+  const [first, second] = [
+    (await alice.send("bob", "first")).message_id,
+    (await alice.send("bob", "second")).message_id,
+  ];
+  await alice.untilState(second, "delivered");
+  await bob.machine.owner.ok(["log", "--full"]);
+  await bob.run(["log"]);
+  await bob.run(["message", "show", first]);
+  await alice.untilState(first, "shown");
+  expect(await alice.stateOf(second)).toBe("delivered");
+  await bob.run(["log", "--full"]);
+  await alice.untilState(second, "shown");
+  expect(await bob.nextBodies(2)).toEqual(["first", "second"]);
 });

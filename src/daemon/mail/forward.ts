@@ -3,6 +3,7 @@ import { devicesOf } from "../../core/membership.ts";
 import { ROUTING_BOT } from "../../core/names.ts";
 import type { Team } from "../team/team.ts";
 import { audienceOf, letterOf, type Message } from "./messages.ts";
+import { awaitConfirmation } from "./unconfirmed.ts";
 
 /** Mail that waits here for a role goes on to another of the member's devices, once a session there holds that role. */
 export function forwardWaiting(team: Team): void {
@@ -24,29 +25,22 @@ export function forwardWaiting(team: Team): void {
 
 function forward(team: Team, message: Message, toDevice: string): void {
   team.daemon.db.run("DELETE FROM waiting WHERE message = ?", message.number);
-  noteHop(team, message, toDevice, hopsOf(team, message) + 1, true);
+  noteHop(team, message, toDevice, hopsOf(team, message) + 1);
   sendOn(team, message);
+  awaitConfirmation(team, message, "forward");
 }
 
 export function hopsOf({ daemon }: Team, { number }: Message): number {
   return daemon.db.value("SELECT hop FROM forwarded WHERE message = ?", number) ?? 0;
 }
 
-export function noteHop({ daemon }: Team, message: Message, toDevice: string, hop: number, byUs: boolean): void {
-  daemon.db.run("INSERT OR REPLACE INTO forwarded VALUES (?, ?, ?)", message.number, hop, Number(byUs));
+export function noteHop({ daemon }: Team, message: Message, toDevice: string, hop: number): void {
+  daemon.db.run("INSERT OR REPLACE INTO forwarded VALUES (?, ?)", message.number, hop);
   daemon.db.update("messages", "number", message, { toDevice });
 }
 
-/** In case the relay lost them: this device's forwards that nobody has been shown. With `member`, those that it reads. */
-export function forwardAgain(team: Team, member?: string): void {
-  const sql = `SELECT messages.* FROM forwarded CROSS JOIN messages ON number = message
-    WHERE byUs AND team = ?1 AND state = 'delivered' AND (?2 IS NULL OR ?2 IN (fromPrincipal, toPrincipal))
-    ORDER BY message`;
-  for (const message of team.daemon.db.all<Message>(sql, team.id, member ?? null)) sendOn(team, message);
-}
-
 /** The sender's devices read it too, so that they believe the receipts of the new device. */
-function sendOn(team: Team, message: Message): void {
+export function sendOn(team: Team, message: Message): void {
   team.outbox.mail(audienceOf(message), {
     type: "forward",
     author: message.fromDevice,

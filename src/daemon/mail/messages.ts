@@ -126,14 +126,13 @@ export class Messages {
   /** Stores a letter from `device`. A reply from whom its parent was for marks that as answered. */
   add(team: Team, device: string, letter: Letter, own: Pick<Message, "state" | "address"> & Partial<Message>): Message {
     const { from, to, id, thread, replyTo, priority, sentAt, depth, progress, summary, body } = letter;
-    const memberOf = (device: string): string => team.membership.devices[device]?.member ?? "";
     const fields: Omit<Message, "number"> = {
       team: team.id,
       id,
       thread,
       replyTo,
       fromDevice: device,
-      fromPrincipal: memberOf(device),
+      fromPrincipal: team.memberOf(device),
       fromSession: from.session,
       fromName: from.name,
       fromBot: from.bot,
@@ -141,7 +140,7 @@ export class Messages {
       outside: letter.outside ? JSON.stringify(letter.outside) : null,
       address: own.address,
       toKind: to.kind,
-      toPrincipal: to.kind === "all" ? null : memberOf(to.device),
+      toPrincipal: to.kind === "all" ? null : team.memberOf(to.device),
       toDevice: to.kind === "all" ? null : to.device,
       toName: to.kind === "all" ? null : to.name,
       priority,
@@ -177,7 +176,12 @@ export class Messages {
     }
     const receipts = receiptsOf(message);
     if (!outranks(state, receipts[recipient])) return false;
-    receipts[recipient] = state;
+    this.setReceipts(message, { ...receipts, [recipient]: state });
+    return true;
+  }
+
+  /** For mail to everyone, whose own state follows from them. */
+  setReceipts(message: Message, receipts: Record<string, MessageState>): void {
     const silent = activeMembers(this.daemon.teams.get(message.team).membership)
       .filter(({ principal }) => principal !== message.fromPrincipal && !receipts[principal])
       .map((): MessageState => (message.state === "queued" ? "queued" : "accepted"));
@@ -188,18 +192,12 @@ export class Messages {
       receipts: JSON.stringify(receipts),
     };
     this.#db.update("messages", "number", message, changes);
-    return true;
   }
 
   setState(message: Message, state: MessageState, reason: Reason | null): void {
     this.#db.run("UPDATE messages SET state = ?, reason = ? WHERE number = ?", state, reason, message.number);
     message.state = state;
     message.reason = reason;
-  }
-
-  /** What its sender did with it. A receipt that says `shown` still overrides this. */
-  takeBack(message: Message, state: "withdrawn" | "expired"): void {
-    this.setState(message, laterState(message.state, state), null);
   }
 
   /** When a session sent its `count`-th latest message. Brigade's notices bear the owner's session, and are not theirs. */

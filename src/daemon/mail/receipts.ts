@@ -1,18 +1,21 @@
-import { MAIL_LIFETIME, type MessageState, REASONS, type Reason, type Receipt } from "../../core/mail.ts";
+import { type Confirmation, MAIL_LIFETIME, type MessageState, type Reason, type Receipt } from "../../core/mail.ts";
 import { pair } from "../../core/membership.ts";
 import { MAX_SLOT_RECEIPTS } from "../../core/presence.ts";
-import { quoted } from "../../core/quote.ts";
 import type { Team } from "../team/team.ts";
-import { noteReceipt } from "./broadcasts.ts";
 import { type Message, receiptsOf } from "./messages.ts";
-import { tellSession } from "./tell.ts";
+import { tellRefused } from "./tell.ts";
+import { noteConfirmed } from "./unconfirmed.ts";
 
 /** Receipts from this long go out as one event. */
 const GATHER_MS = 40;
 const MAX_PER_EVENT = 2000;
+/** How far back a device that missed some of our mail is told the states again. */
+const MAX_REPEATED = 2000;
 
 /** Keeps a message's sender told of its true state. A receipt wakes nobody. */
 export class Receipts {
+  /** If a crash loses these, their mail only comes again. */
+  readonly #confirmed: (Confirmation & { principal: string })[] = [];
   #timer: Timer | undefined;
 
   constructor(private readonly team: Team) {}
@@ -28,28 +31,41 @@ export class Receipts {
     if (isReceipt(state)) this.#owe(message, state, message.reason);
   }
 
+  /** A device missed some of our mail, which may have been receipts. */
+  repeatLatest(device: string): void {
+    const { id, daemon } = this.team;
+    const sql = `SELECT number FROM (SELECT * FROM messages ORDER BY number DESC LIMIT ${MAX_REPEATED})
+      WHERE team = ? AND fromDevice = ? AND (toDevice = ? OR toKind = 'all')`;
+    for (const { number } of daemon.db.all<{ number: number }>(sql, id, device, this.team.device))
+      this.repeat(daemon.messages.at(number));
+  }
+
+  /** Tells a member's devices that this one has some mail of theirs. Not where that would cost a pull request. */
+  confirm(principal: string, confirmation: Confirmation): void {
+    if (!this.team.can.hasLivePresence) return;
+    this.#confirmed.push({ ...confirmation, principal });
+    this.sendSoon();
+  }
+
   /** What became of a message at one of its recipients. False if that is no news. */
   apply(message: Message, recipient: string, state: Receipt["state"], reason: Reason | null): boolean {
-    const { team } = this;
-    if (message.toKind === "all") noteReceipt(team, message, recipient);
-    if (!team.daemon.messages.advance(message, recipient, state, reason)) return false;
-    if (state !== "refused" || message.fromDevice !== team.device) return true;
-    if (message.outside) team.daemon.gateways.enqueue(message);
-    else if (message.sender !== "brigade") {
-      const what = `Your message ${message.id} (${quoted(message.summary)}) to ${team.handleOf(recipient)}`;
-      const text = `${what} was refused: ${REASONS[reason ?? "policy"]}. Do not send it again.`;
-      tellSession(team.daemon, message.fromSession, "A message of yours was refused", text, "quiet");
-    }
+    if (!this.team.daemon.messages.advance(message, recipient, state, reason)) return false;
+    if (state === "refused") tellRefused(this.team, [message], recipient, reason ?? "policy");
     return true;
   }
 
   /** Receipts from a device count only for mail that was for it. */
-  take(device: string, receipts: readonly Receipt[]): void {
+  take(device: string, receipts: readonly Receipt[], confirmed: readonly Confirmation[] = []): void {
     const { team } = this;
     for (const { id, state, reason } of receipts) {
       const message = team.daemon.messages.get(team.id, id);
+      if (message?.toKind === "all") noteConfirmed(team, { device, message: message.number, type: "message" });
       if (message?.toKind === "all" || message?.toDevice === device)
-        this.apply(message, team.membership.devices[device]?.member ?? "", state, reason);
+        this.apply(message, team.memberOf(device), state, reason);
+    }
+    for (const { id, type } of confirmed) {
+      const message = team.daemon.messages.get(team.id, id);
+      if (message) noteConfirmed(team, { device, message: message.number, type });
     }
   }
 
@@ -85,15 +101,13 @@ export class Receipts {
     const { db } = team.daemon;
     this.#timer = undefined;
     const due = db.all<Receipt & { principal: string }>("SELECT * FROM receiptsDue WHERE team = ?", team.id);
-    if (due.length === 0) return;
-    db.run("DELETE FROM receiptsDue WHERE team = ?", team.id);
-    for (const [principal, rows] of Map.groupBy(due, (row) => row.principal)) {
-      const receipts = rows.map(({ id, state, reason }) => ({ id, state, reason }));
-      while (receipts.length > 0) {
-        team.outbox.mail(pair(team.me.principal, principal), {
-          type: "receipts",
-          receipts: receipts.splice(0, MAX_PER_EVENT),
-        });
+    if (due.length > 0) db.run("DELETE FROM receiptsDue WHERE team = ?", team.id);
+    for (const [principal, rows] of Map.groupBy([...due, ...this.#confirmed.splice(0)], (row) => row.principal)) {
+      while (rows.length > 0) {
+        const part = rows.splice(0, MAX_PER_EVENT);
+        const receipts = part.filter((row) => "state" in row).map(({ id, state, reason }) => ({ id, state, reason }));
+        const confirmed = part.filter((row) => "type" in row).map(({ id, type }) => ({ id, type }));
+        team.outbox.mail(pair(team.me.principal, principal), { type: "receipts", receipts, confirmed });
       }
     }
   }

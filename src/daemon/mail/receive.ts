@@ -1,8 +1,14 @@
 import { type BodyOf, type Event, keyOf, parseEvent } from "../../core/event.ts";
 import { parseJson } from "../../core/json.ts";
-import { type Forward, type Letter, laterState, type MailContent, mailContent } from "../../core/mail.ts";
+import {
+  type Forward,
+  type Letter,
+  laterState,
+  type MailContent,
+  mailContent,
+  type ReceiptsMail,
+} from "../../core/mail.ts";
 import { activeDevice, isInAudience, pair, WHOLE_TEAM } from "../../core/membership.ts";
-import { plural } from "../../core/quote.ts";
 import { branchErrorText } from "../../core/repo/keeper.ts";
 import { receiveOffer } from "../bundles/receive.ts";
 import { heedAnswer } from "../bundles/share.ts";
@@ -10,9 +16,10 @@ import { isGranted } from "../gateway/grants.ts";
 import type { Team } from "../team/team.ts";
 import { deliver, hold } from "./deliver.ts";
 import { hopsOf, noteHop } from "./forward.ts";
+import { closeGap, dropEarly, gapOf, noteGap, setAside } from "./gaps.ts";
 import { sendingWait } from "./limits.ts";
 import { heedPeer } from "./loops.ts";
-import { resendUndelivered } from "./resend.ts";
+import { resendTo } from "./resend.ts";
 import { takeBack } from "./withdraw.ts";
 
 /** The verified origin of one piece of mail. */
@@ -22,6 +29,7 @@ interface Origin {
   audience: string;
   /** Whether its number is one that had not come before. */
   isNew: boolean;
+  number?: number;
 }
 
 /** Handles mail whose signature has been checked. Handling the same mail twice changes nothing. */
@@ -34,7 +42,7 @@ export function receiveMail(team: Team, event: Event, body: BodyOf<"mail">): voi
   const last = team.roster.count(event.author, "received");
   if (number > last) team.roster.setCount(event.author, "received", number);
   else team.save({ repeats: team.row.repeats + 1 });
-  if (number > last + 1) askAgain(team, event.author, number - last - 1);
+  if (number > last + 1) noteGap(team, event.author, number, number - last - 1);
   open(team, event, body, number > last);
 }
 
@@ -52,8 +60,8 @@ export function retryParked(team: Team): void {
 
 /** A letter that a member without keys wrote by hand. It is in the log, so every device sees it, whoever it is for. */
 export function receiveTranscribed(team: Team, device: string, letter: Letter): void {
-  const principal = memberOf(team, device);
-  const audience = letter.to.kind === "all" ? WHOLE_TEAM : pair(principal, memberOf(team, letter.to.device));
+  const principal = team.memberOf(device);
+  const audience = letter.to.kind === "all" ? WHOLE_TEAM : pair(principal, team.memberOf(letter.to.device));
   // Its author keeps no count of the conversation, so the message that it answers gives the loop guard one.
   const parent = team.daemon.messages.get(team.id, letter.replyTo ?? "");
   const place = parent && { thread: parent.thread, depth: parent.depth + 1 };
@@ -61,22 +69,20 @@ export function receiveTranscribed(team: Team, device: string, letter: Letter): 
     receiveLetter(team, { device, principal, audience, isNew: true }, { ...letter, ...place });
 }
 
-function memberOf(team: Team, device: string): string {
-  return team.membership.devices[device]?.member ?? "";
+/** Delivers what waited behind a gap, which has been filled or given up. */
+export function endGap(team: Team, device: string, isFilled: boolean): void {
+  for (const { audience, mail } of closeGap(team, device, isFilled))
+    handle(team, { device, principal: team.memberOf(device), audience, isNew: true }, mail);
 }
 
-/** What went missing may have been our receipts for theirs or theirs for ours, so both sides send again. */
-function askAgain(team: Team, device: string, missing: number): void {
-  const principal = memberOf(team, device);
-  team.alarm(
-    `The ${team.backendNoun} lost or withheld ${plural(missing, "event")} from ${team.handleOf(principal)}, who was asked to send again.`,
-  );
-  team.outbox.mail(pair(team.me.principal, principal), { type: "resend" });
-  resendUndelivered(team, device);
-}
-
-function open(team: Team, event: Event, { audience, content }: BodyOf<"mail">, isNew: boolean): void {
-  const origin = { device: event.author, principal: memberOf(team, event.author), audience, isNew };
+function open(team: Team, event: Event, { audience, content, to }: BodyOf<"mail">, isNew: boolean): void {
+  const origin = {
+    device: event.author,
+    principal: team.memberOf(event.author),
+    audience,
+    isNew,
+    number: to[team.device],
+  };
   const hasKey = team.keyring.canOpen(content);
   const mail = parseJson(mailContent, team.keyring.open(event, content) ?? "");
   if (mail && isInAudience(audience, origin.principal) && handle(team, origin, mail)) return;
@@ -100,11 +106,13 @@ function handle(team: Team, origin: Origin, mail: MailContent): boolean {
     case "forward":
       return receiveForward(team, origin, mail);
     case "receipts":
-      team.receipts.take(origin.device, mail.receipts);
+      receiveReceipts(team, origin, mail);
       return true;
     case "withdraw": {
       const message = messages.get(team.id, mail.id);
       if (message?.fromDevice === origin.device) takeBack(team, message, mail.state);
+      dropEarly(team, origin.device, mail.id);
+      team.receipts.confirm(origin.principal, { id: mail.id, type: "withdraw" });
       return true;
     }
     case "file-error":
@@ -126,7 +134,9 @@ function handle(team: Team, origin: Origin, mail: MailContent): boolean {
         team.daemon.notices.raise(team.id, "team", `ERROR: ${branchErrorText(mail.kind, team.me.handle)}`);
       return true;
     case "resend":
-      if (origin.isNew) resendUndelivered(team, origin.device);
+      if (!origin.isNew) return true;
+      resendTo(team, origin.principal);
+      team.receipts.repeatLatest(origin.device);
       return true;
     case "loop":
       if (origin.isNew) heedPeer(team, origin.principal, mail);
@@ -134,13 +144,30 @@ function handle(team: Team, origin: Origin, mail: MailContent): boolean {
   }
 }
 
+function receiveReceipts(team: Team, { device, number = 0 }: Origin, mail: ReceiptsMail): void {
+  team.receipts.take(device, mail.receipts, mail.confirmed);
+  if (mail.resent?.member !== team.me.principal) return;
+  // A resend fills a gap only if none of it was lost in turn.
+  const gap = gapOf(team, device);
+  if (gap && gap.number <= number - mail.resent.count) endGap(team, device, true);
+}
+
+/** True if the mail is now kept until the gap before it closes. */
+function waitsForGap(team: Team, { device, audience }: Origin, mail: Letter | Forward): boolean {
+  if (!gapOf(team, device)) return false;
+  setAside(team, device, { audience, mail });
+  return true;
+}
+
 function receiveLetter(team: Team, origin: Origin, letter: Letter): boolean {
   const { messages } = team.daemon;
   const { to, from, outside } = letter;
   if (outside && !isGranted(team, outside.channel, origin.device, from.session)) return false;
-  if (to.kind !== "all" && origin.audience !== pair(origin.principal, memberOf(team, to.device))) return false;
+  if (to.kind !== "all" && origin.audience !== pair(origin.principal, team.memberOf(to.device))) return false;
   const isForUs = to.kind === "all" || to.device === team.device;
   const known = messages.get(team.id, letter.id);
+  if (!known && isForUs && waitsForGap(team, origin, letter)) return true;
+  if (to.kind === "all") team.receipts.confirm(origin.principal, { id: letter.id, type: "message" });
   if (known) {
     if (origin.isNew && isForUs && known.fromDevice === origin.device) team.receipts.repeat(known);
     return known.fromDevice === origin.device;
@@ -157,22 +184,25 @@ function receiveLetter(team: Team, origin: Origin, letter: Letter): boolean {
 }
 
 /** Only the device that has a role's mail can pass it on, and only to another device of the same member. */
-function receiveForward(team: Team, origin: Origin, { author, hop, letter }: Forward): boolean {
+function receiveForward(team: Team, origin: Origin, mail: Forward): boolean {
+  const { author, hop, letter } = mail;
   const { messages } = team.daemon;
   const { to } = letter;
-  if (to.kind !== "bot" || memberOf(team, to.device) !== origin.principal) return false;
-  if (origin.audience !== pair(origin.principal, memberOf(team, author))) return false;
+  if (to.kind !== "bot" || team.memberOf(to.device) !== origin.principal) return false;
+  if (origin.audience !== pair(origin.principal, team.memberOf(author))) return false;
+  if (to.device === team.device && waitsForGap(team, origin, mail)) return true;
+  team.receipts.confirm(origin.principal, { id: letter.id, type: "forward" });
 
   const known = messages.get(team.id, letter.id);
   if (known && (known.toKind !== "bot" || known.toDevice !== origin.device || hop <= hopsOf(team, known))) return true;
-  if (known) noteHop(team, known, to.device, hop, false);
+  if (known) noteHop(team, known, to.device, hop);
   const isOver = known && laterState(known.state, "delivered") !== "delivered";
   if (to.device !== team.device || isOver) return true;
 
   // A device that was linked after the message was sent has only its own member's word for who wrote it.
   const message = known ?? messages.add(team, author, letter, { state: "accepted", address: null });
   if (!known) {
-    noteHop(team, message, to.device, hop, false);
+    noteHop(team, message, to.device, hop);
     team.roster.noteSender(author, letter);
   }
   // This device's own rules decide afresh.

@@ -7,12 +7,12 @@ import { SECOND, span } from "../../core/time.ts";
 import { digest } from "../../crypto/hash.ts";
 import type { Session } from "../session/sessions.ts";
 import type { Team } from "../team/team.ts";
-import { awaitReceipts } from "./broadcasts.ts";
 import { deliver } from "./deliver.ts";
 import { sendingWait } from "./limits.ts";
 import { guardSend } from "./loops.ts";
 import { audienceOf, type Message } from "./messages.ts";
 import { confirmTaken } from "./pages.ts";
+import { awaitConfirmation } from "./unconfirmed.ts";
 
 /** A message as its sender gave it. */
 export interface Draft {
@@ -135,7 +135,7 @@ export function post(
     state: leaves ? "queued" : "accepted",
     address,
   });
-  if (target.kind === "all") awaitReceipts(team, message);
+  if (leaves && target.kind === "all") awaitConfirmation(team, message, "message");
   if (leaves) team.outbox.mail(audience, letter);
   if (isForUs || target.kind === "all") deliver(team, message);
   return { message, isQueued: leaves && !isForUs };

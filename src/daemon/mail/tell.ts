@@ -1,9 +1,28 @@
-import type { Letter, Priority } from "../../core/mail.ts";
+import { type Letter, type Priority, REASONS, type Reason } from "../../core/mail.ts";
 import { PERSON } from "../../core/presence.ts";
+import { quoted } from "../../core/quote.ts";
 import { newRequestId } from "../../ipc/protocol.ts";
 import type { Daemon } from "../daemon.ts";
 import { ownersSession } from "../session/lifecycle.ts";
+import type { Team } from "../team/team.ts";
 import { frameOf, type Message } from "./messages.ts";
+
+const MAX_NAMED = 10;
+
+/** Tells those of the senders who are on this device, with one notice for each session. */
+export function tellRefused(team: Team, messages: Message[], recipient: string, reason: Reason): void {
+  const ours = messages.filter(({ fromDevice, sender }) => fromDevice === team.device && sender !== "brigade");
+  for (const message of ours) if (message.outside) team.daemon.gateways.enqueue(message);
+  const fromSessions = ours.filter(({ outside }) => !outside);
+  for (const [session, sent] of Map.groupBy(fromSessions, ({ fromSession }) => fromSession)) {
+    const lines = sent.slice(-MAX_NAMED).map(({ id, summary }) => {
+      const what = `Your message ${id} (${quoted(summary)}) to ${team.handleOf(recipient)}`;
+      return `${what} was refused: ${REASONS[reason]}. Do not send it again.`;
+    });
+    if (sent.length > MAX_NAMED) lines.push(`The same holds for ${sent.length - MAX_NAMED} more. See: brigade log`);
+    tellSession(team.daemon, session, "A message of yours was refused", lines.join("\n"), "quiet");
+  }
+}
 
 /** A notice from Brigade itself to one of this device's sessions. It never leaves the device. */
 export function tellSession(

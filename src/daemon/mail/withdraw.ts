@@ -1,17 +1,17 @@
 import { BrigadeError } from "../../core/errors.ts";
-import { MAIL_LIFETIME } from "../../core/mail.ts";
+import { laterState, MAIL_LIFETIME } from "../../core/mail.ts";
 import { quoted } from "../../core/quote.ts";
 import type { Daemon } from "../daemon.ts";
 import type { Team } from "../team/team.ts";
-import { stopAwaitingOld } from "./broadcasts.ts";
 import { audienceOf, type Message } from "./messages.ts";
 import { tellSession } from "./tell.ts";
+import { awaitConfirmation, stopAwaiting, stopAwaitingOld } from "./unconfirmed.ts";
 
 type TakenBack = "withdrawn" | "expired";
 
 /** Takes a message out of this device's inboxes. False if a reader here has already been given some of it. */
-export function takeBack(team: Team, message: Message, state: TakenBack): boolean {
-  const { db, inbox, messages, cards } = team.daemon;
+export function removeUnread(team: Team, message: Message): boolean {
+  const { db, inbox, cards } = team.daemon;
   const entries = inbox.ofMessage(message.number).filter((entry) => entry.state !== "withdrawn");
   const untouched = entries.filter(
     (entry) => entry.state === "unread" && !entry.paged && !inbox.claimed.has(entry.position),
@@ -20,7 +20,14 @@ export function takeBack(team: Team, message: Message, state: TakenBack): boolea
   for (const entry of untouched) inbox.update(entry, { state: "withdrawn" });
   for (const table of ["waiting", "deferred"]) db.run(`DELETE FROM ${table} WHERE message = ?`, message.number);
   cards.drop(team.id, "message release", { id: message.id });
-  messages.takeBack(message, state);
+  return true;
+}
+
+/** False if it is too late. A receipt that says `shown` still overrides this. */
+export function takeBack(team: Team, message: Message, state: TakenBack): boolean {
+  if (!removeUnread(team, message)) return false;
+  stopAwaiting(team, message);
+  team.daemon.messages.setState(message, laterState(message.state, state), null);
   return true;
 }
 
@@ -36,6 +43,7 @@ export function withdraw(team: Team, message: Message, state: TakenBack): void {
   team.outbox.forget(message.id);
   // Even mail that was still queued may have got out, with only the answer lost.
   team.outbox.mail(audienceOf(message), { type: "withdraw", id: message.id, state });
+  awaitConfirmation(team, message, "withdraw");
 }
 
 export async function expireMail(daemon: Daemon): Promise<void> {

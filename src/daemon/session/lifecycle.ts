@@ -34,10 +34,14 @@ export function addSession(
   return daemon.sessions.add({ id, team: team.id, harness, cwd, ...claims });
 }
 
+export function ownersSessionId(team: Team): string {
+  return sessionIdFrom(PERSON, team.device);
+}
+
 /** The session through which the owner writes and is answered in person. */
 export function ownersSession(team: Team): Session {
   const { sessions } = team.daemon;
-  const id = sessionIdFrom(PERSON, team.device);
+  const id = ownersSessionId(team);
   return sessions.get(id) ?? sessions.add({ id, team: team.id, harness: PERSON, name: team.me.handle, cwd: "/" });
 }
 

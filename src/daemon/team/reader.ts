@@ -6,9 +6,9 @@ import { activeDevice } from "../../core/membership.ts";
 import { slotContent } from "../../core/presence.ts";
 import type { Page } from "../../transport/transport.ts";
 import { heedVersion } from "../board/versions.ts";
+import { settleDeparture } from "../mail/departed.ts";
 import { forwardWaiting } from "../mail/forward.ts";
 import { receiveMail, retryParked } from "../mail/receive.ts";
-import { failUndeliverable } from "../mail/resend.ts";
 import { heedLinked } from "../usage/linked.ts";
 import { heedTranscript } from "./partners.ts";
 import { repoAccessOf } from "./repo.ts";
@@ -64,7 +64,7 @@ async function extendLog(team: Team, event: Event): Promise<void> {
   if (body.kind === "key") team.keyring.add(body, secret);
   if (body.kind === "transcript") heedTranscript(team, event.author, body);
   if (body.kind === "revoke" && team.log.membership?.devices[team.device]) {
-    failUndeliverable(team);
+    settleDeparture(team, body.member);
     if (team.halted) team.outbox.abandon();
     if (team.halted && event.author !== team.device) team.daemon.notices.raise(team.id, "team", team.halted.message);
   }
@@ -82,8 +82,8 @@ function isGenuine(team: Team, event: Event): boolean {
 
 function readPresence(team: Team, device: string, online: boolean, text: string | undefined): void {
   if (!team.isActive || !activeDevice(team.membership, device)) return;
+  if (online && !team.roster.count(device, "online")) team.chaser.restart(device);
   team.roster.setOnline(device, online);
-  if (online) team.chaser.watch();
   const event = text === undefined ? undefined : parseEvent(text);
   if (event?.body.kind !== "slot" || event.body.number <= team.roster.count(event.author, "slotNumber")) return;
   if (!isGenuine(team, event)) return;
@@ -92,7 +92,7 @@ function readPresence(team: Team, device: string, online: boolean, text: string 
   team.roster.applySlot(event.author, event.body.number, content);
   if (team.logOnly) return;
   team.receipts.take(event.author, content.receipts);
-  const member = team.membership.devices[event.author]?.member ?? "";
+  const member = team.memberOf(event.author);
   if (member === team.me.principal) heedLinked(team);
   else heedVersion(team, member, content.work.protocol);
   team.board.calls.reviewSoon();

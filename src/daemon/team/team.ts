@@ -166,6 +166,10 @@ export class Team implements Replica {
     if (halted) throw BrigadeError.from(halted);
   }
 
+  memberOf(device: string): string {
+    return this.membership.devices[device]?.member ?? "";
+  }
+
   handleOf(principal: string): string {
     return this.membership.members[principal]?.handle ?? "unknown";
   }
@@ -245,7 +249,7 @@ export class Team implements Replica {
       this.slot.changed();
       this.receipts.sendSoon();
       this.outbox.wake();
-      this.chaser.watch();
+      this.chaser.restart();
       heedVersions(this);
       heedLinked(this);
     });
