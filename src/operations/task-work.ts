@@ -8,6 +8,7 @@ import { shortSession } from "../core/names.ts";
 import { quoted } from "../core/quote.ts";
 import { claimNext, claimTask, openTo, requireTask } from "../daemon/board/claims.ts";
 import { type TaskInFull, taskInFull, taskText, taskView } from "../daemon/board/view.ts";
+import { noteWork } from "../daemon/mail/loops.ts";
 import { tellSession } from "../daemon/mail/tell.ts";
 import type { Session } from "../daemon/session/sessions.ts";
 import type { Call } from "./call.ts";
@@ -140,6 +141,7 @@ function report(type: keyof typeof ACTIONS, summary: string, what: string): Oper
         );
         countAction(call, ACTIONS[type], id);
         status = await board.write(record, options);
+        if (type === "done") noteWork(daemon, session);
       }
       if (type !== "note") daemon.usage.readAtEnd(session);
       return {

@@ -127,6 +127,18 @@ test("a review goes on for as long as files are edited or a person takes part", 
   expect(await cardsOf(machine)).toEqual([]);
 });
 
+test("a finished task lets a conversation go on", async () => {
+  await using machine = new Machine();
+  await allowHaste(machine);
+  const [lead, worker] = [await machine.session("lead"), await machine.session("worker")];
+  const { task_id } = await machine.owner.ok(["task", "add", "--title", "Look it up"], { stdin: "No file changes." });
+  await worker.ok(["task", "claim", task_id]);
+  const turn = (number: number) => (number % 2 ? say(worker, lead.id) : say(lead, worker.id));
+  expect(await play(turn, 40)).toBe(40);
+  await worker.ok(["task", "done", task_id], { stdin: "Found it." });
+  expect(await play(turn, 40)).toBe(40);
+});
+
 test("a coordinator with eight workers goes on", async () => {
   await using machine = new Machine();
   await allowHaste(machine);
@@ -136,6 +148,29 @@ test("a coordinator with eight workers goes on", async () => {
     expect(await Promise.all(workers.map(({ id }) => say(coordinator, id)))).not.toContain(undefined);
     expect(await Promise.all(workers.map((worker) => say(worker, coordinator.id)))).not.toContain(undefined);
   }
+});
+
+/** Each message goes from one of these sessions to the next. */
+async function walk(machine: Machine, path: string) {
+  await allowHaste(machine);
+  const agents = new Map<string, Agent>();
+  for (const name of new Set(path)) agents.set(name, await machine.session(name));
+  const at = (number: number) => agents.get(path[number % path.length]);
+  return play((number) => say(at(number), at(number + 1).id), 200);
+}
+
+test("a coordinator that asks its workers strictly in turn goes on, until one of them has had 56 messages", async () => {
+  await using machine = new Machine();
+  expect(await walk(machine, "xaxbxc")).toBe(3 * 56);
+  await expectToldOnce(machine);
+});
+
+test.each([
+  ["a go-between and two others", "xaxb"],
+  ["four who write criss-cross", "abcdacbd"],
+])("a loop of %s is stopped", async (_, path) => {
+  await using machine = new Machine();
+  expect(await walk(machine, path)).toBe(50);
 });
 
 test("a session's 21st send in a minute is refused, also after a restart", async () => {

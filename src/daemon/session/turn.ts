@@ -2,7 +2,7 @@
 import { DOING_REMINDER } from "../../core/brief.ts";
 import type { Happening, HookReply } from "../../harness/harness.ts";
 import type { Daemon } from "../daemon.ts";
-import { notePerson } from "../mail/loops.ts";
+import { notePerson, noteWork } from "../mail/loops.ts";
 import { confirmTaken } from "../mail/pages.ts";
 import { needsReminder, withContext } from "./context.ts";
 import type { Hook } from "./hooks.ts";
@@ -51,7 +51,7 @@ function onToolBoundary(hook: Hook, session: Session, edited: boolean): HookRepl
   const { daemon, harness } = hook;
   setState(daemon, session, "busy");
   confirmTaken(daemon, session, ["offered"]);
-  if (edited) noteEdit(daemon, session);
+  if (edited) noteWork(daemon, session);
   const reminds = edited && harness.mutePrompts && session.briefed && needsReminder(daemon, session);
   return withContext(hook, session, reminds ? [DOING_REMINDER] : [], "urgent");
 }
@@ -88,11 +88,7 @@ export function noteSubagent(daemon: Daemon, session: Session, happening: Happen
   }
   if (happening.kind !== "tool-boundary") return;
   if (underDialog) setState(daemon, session, underDialog);
-  if (happening.edited) noteEdit(daemon, session);
-}
-
-function noteEdit(daemon: Daemon, session: Session): void {
-  if (session.progress === "none") daemon.sessions.update(session, { progress: "edit" });
+  if (happening.edited) noteWork(daemon, session);
 }
 
 export function bellOf(daemon: Daemon, session: Session): string | undefined {
