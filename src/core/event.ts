@@ -10,6 +10,7 @@ export const FOLD_VERSION = 1;
 /** Which branches and files a team keeps in its repository, and in what form. */
 export const REPO_LAYOUT = 1;
 export const MAX_EVENT_BYTES = 1024 * 1024;
+export const MAX_PARCEL_PIECES = 64;
 const SIGNATURE_LENGTH = 86;
 
 const count = z.int().min(0);
@@ -65,7 +66,14 @@ const body = z.discriminatedUnion("kind", [
     /** Why it does not count, for its author to read. */
     problem: z.string().max(1000).nullable(),
   }),
-  z.object({ kind: z.literal("mail"), audience, to: z.record(deviceId, count), content }),
+  z.object({
+    kind: z.literal("mail"),
+    audience,
+    to: z.record(deviceId, count),
+    /** Makes it a parcel: the content is a list of this many pieces of mail, and `to` numbers the last. */
+    pieces: z.int().min(2).max(MAX_PARCEL_PIECES).optional(),
+    content,
+  }),
   z.object({ kind: z.literal("slot"), number: count, content }),
 ]);
 

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { bundleAnswer, bundleOffer } from "./bundle.ts";
 import { fileError, fileIndex } from "./file.ts";
 import { outside } from "./gateway.ts";
+import { parseJson } from "./json.ts";
 import {
   botName,
   deviceId,
@@ -95,6 +96,16 @@ export const mailContent = z.discriminatedUnion("type", [
 ]);
 
 export type Target = z.infer<typeof target>;
+/** A piece that makes no sense spoils none of the others. */
+const parcel = z.array(mailContent.optional().catch(undefined));
+
+/** The mail in an event's opened content: one piece, or as many as a parcel states. What is malformed is undefined. */
+export function mailIn(text: string, pieces: number | undefined): (MailContent | undefined)[] {
+  if (!pieces) return [parseJson(mailContent, text)];
+  const list = parseJson(parcel, text);
+  return list?.length === pieces ? list : Array(pieces).fill(undefined);
+}
+
 export type Letter = z.infer<typeof letter>;
 export type Forward = z.infer<typeof forward>;
 export type Priority = Letter["priority"];

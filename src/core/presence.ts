@@ -27,6 +27,8 @@ export const slotContent = z.object({
   work: workStatus,
   receipts: z.array(receipt).max(MAX_SLOT_RECEIPTS),
   sessions: z.array(sessionClaim).max(MAX_LISTED_SESSIONS),
+  /** This device reads several pieces of mail in one event. */
+  parcels: z.boolean().optional(),
 });
 
 /** The sealed record that says which device a bot lives on: its author's. */

@@ -141,4 +141,6 @@ export const MIGRATIONS = [
    CREATE TABLE early (
      number INTEGER PRIMARY KEY, team TEXT NOT NULL, id TEXT NOT NULL, device TEXT NOT NULL, author TEXT NOT NULL,
      sentAt INTEGER NOT NULL, audience TEXT NOT NULL, mail TEXT NOT NULL, UNIQUE (team, id, device))`,
+  // Whether a device has said that it reads several pieces of mail in one event.
+  "ALTER TABLE devices ADD COLUMN parcels INTEGER NOT NULL DEFAULT 0",
 ];

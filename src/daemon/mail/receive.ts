@@ -1,13 +1,5 @@
 import { type BodyOf, type Event, keyOf, parseEvent } from "../../core/event.ts";
-import { parseJson } from "../../core/json.ts";
-import {
-  type Forward,
-  type Letter,
-  laterState,
-  type MailContent,
-  mailContent,
-  type ReceiptsMail,
-} from "../../core/mail.ts";
+import { type Forward, type Letter, laterState, type MailContent, mailIn, type ReceiptsMail } from "../../core/mail.ts";
 import { activeDevice, isInAudience, pair, WHOLE_TEAM } from "../../core/membership.ts";
 import { branchErrorText } from "../../core/repo/keeper.ts";
 import { receiveOffer } from "../bundles/receive.ts";
@@ -42,8 +34,9 @@ export function receiveMail(team: Team, event: Event, body: BodyOf<"mail">): voi
   const last = team.roster.count(event.author, "received");
   if (number > last) team.roster.setCount(event.author, "received", number);
   else team.save({ repeats: team.row.repeats + 1 });
-  if (number > last + 1) noteGap(team, event.author, number, number - last - 1);
-  open(team, event, body, number > last);
+  const first = firstNumber(team, body);
+  if (first > last + 1) noteGap(team, event.author, first, first - last - 1);
+  open(team, event, body, last);
 }
 
 /** Mail whose key this device lacked is looked at again whenever the log has grown. */
@@ -54,7 +47,7 @@ export function retryParked(team: Team): void {
     const event = team.keyring.has(row.key) ? parseEvent(row.event) : undefined;
     if (event?.body.kind !== "mail") continue;
     db.run("DELETE FROM parked WHERE number = ?", row.number);
-    if (activeDevice(team.membership, event.author)) open(team, event, event.body, false);
+    if (activeDevice(team.membership, event.author)) open(team, event, event.body, Number.POSITIVE_INFINITY);
   }
 }
 
@@ -75,25 +68,31 @@ export function endGap(team: Team, device: string, isFilled: boolean): void {
     handle(team, { device, principal: team.memberOf(device), audience, isNew: true }, mail);
 }
 
-function open(team: Team, event: Event, { audience, content, to }: BodyOf<"mail">, isNew: boolean): void {
-  const origin = {
-    device: event.author,
-    principal: team.memberOf(event.author),
-    audience,
-    isNew,
-    number: to[team.device],
-  };
+function firstNumber({ device }: Team, { to, pieces = 1 }: BodyOf<"mail">): number {
+  return (to[device] ?? 0) - pieces + 1;
+}
+
+/** `last` is the highest number that had come before this event. */
+function open(team: Team, event: Event, body: BodyOf<"mail">, last: number): void {
+  const { audience, content } = body;
+  const principal = team.memberOf(event.author);
+  const first = firstNumber(team, body);
   const hasKey = team.keyring.canOpen(content);
-  const mail = parseJson(mailContent, team.keyring.open(event, content) ?? "");
-  if (mail && isInAudience(audience, origin.principal) && handle(team, origin, mail)) return;
-  if (hasKey && !isNew) return;
+  let mustKeep = !hasKey;
+  for (const [index, mail] of mailIn(team.keyring.open(event, content) ?? "", body.pieces).entries()) {
+    const number = first + index;
+    const origin = { device: event.author, principal, audience, isNew: number > last, number };
+    const isHandled = mail && isInAudience(audience, principal) && handle(team, origin, mail);
+    mustKeep ||= !isHandled && origin.isNew;
+  }
+  if (!mustKeep) return;
   // Neither acted on nor dropped.
   team.daemon.db.insert("parked", { team: team.id, key: hasKey ? null : keyOf(content), event: event.text });
   const why = hasKey ? "does not follow the protocol" : "is sealed with a key that this device has not been given";
   team.daemon.notices.raise(
     team.id,
     "stranger",
-    `Mail from ${team.handleOf(origin.principal)} came through the ${team.backendNoun} and ${why}. It is kept, and nothing was done.`,
+    `Mail from ${team.handleOf(principal)} came through the ${team.backendNoun} and ${why}. It is kept, and nothing was done.`,
   );
 }
 

@@ -1,34 +1,18 @@
 import { type ErrorBody, errorBody } from "../../core/errors.ts";
 import type { MailContent } from "../../core/mail.ts";
-import { devicesOf, isInAudience, WHOLE_TEAM } from "../../core/membership.ts";
+import { isInAudience, WHOLE_TEAM } from "../../core/membership.ts";
 import type { RecordContent } from "../../core/presence.ts";
 import { SECOND } from "../../core/time.ts";
 import { randomId } from "../../crypto/identity.ts";
 import { takeBatch } from "../../relay/protocol.ts";
 import type { Database } from "../../sqlite/database.ts";
+import { type Item, type Parcel, pack, readersOf } from "./parcels.ts";
 import type { Team } from "./team.ts";
-import { catchUp, isKeyReady, prepareKey, sealFor, sign } from "./writer.ts";
+import { catchUp, isKeyReady, prepareKey } from "./writer.ts";
 
 const RETRY_AFTER = SECOND;
 /** A backend that calls everything stale gets this many rounds before the outbox rests. */
 const MAX_IDLE_ROUNDS = 20;
-
-interface Item {
-  number: number;
-  id: string;
-  kind: "mail" | "record";
-  audience: string;
-  /** The message whose state follows this item's. */
-  message: string | null;
-  content: string;
-}
-
-interface Sealed {
-  item: Item;
-  event: string;
-  /** This mail's number for each device that gets it. */
-  to: Record<string, number>;
-}
 
 /** What waits to go to the backend, in order. It is kept in clear and sealed on sending, for the team as it is then. */
 export class Outbox {
@@ -47,7 +31,7 @@ export class Outbox {
 
   /** Mail that no other device would get never leaves this one. */
   hasReaders(audience: string): boolean {
-    return this.#readers(audience).length > 0;
+    return readersOf(this.team, audience).length > 0;
   }
 
   mail(audience: string, content: MailContent): void {
@@ -168,10 +152,10 @@ export class Outbox {
     }
     const pointless = items.filter((item) => this.#isPointless(item));
     if (pointless.length > 0) {
-      this.#settle(pointless.map((item) => ({ item, event: "", to: {} })));
+      this.#settle([{ items: pointless, to: {} }]);
       return true;
     }
-    const batch = this.#seal(items);
+    const batch = pack(team, items);
     const transport = team.transport ?? (await team.requireLink());
     const { accepted, refusal, position } = await transport.append(batch.map(({ event }) => event));
     this.#settle(batch.slice(0, accepted));
@@ -183,41 +167,19 @@ export class Outbox {
     return kind === "mail" && !(this.hasReaders(audience) && isInAudience(audience, this.team.me.principal));
   }
 
-  /** The counts move only when the backend accepts, so a batch that is built again gets the same numbers. */
-  #seal(items: Item[]): Sealed[] {
+  #settle(parcels: Pick<Parcel, "items" | "to">[]): void {
     const { team } = this;
-    const counts = new Map<string, number>();
-    return items.map((item) => {
-      const { id, kind, audience } = item;
-      const content = sealFor(team, audience, id, item.content);
-      const to: Sealed["to"] = {};
-      for (const device of kind === "mail" ? this.#readers(audience) : []) {
-        to[device] = (counts.get(device) ?? team.roster.count(device, "sent")) + 1;
-        counts.set(device, to[device]);
-      }
-      return { item, to, event: sign(team, id, kind === "mail" ? { kind, audience, to, content } : { kind, content }) };
-    });
-  }
-
-  #settle(batch: Sealed[]): void {
-    const { team } = this;
-    const counts: Sealed["to"] = {};
-    for (const { item, to } of batch) {
+    for (const item of parcels.flatMap(({ items }) => items)) {
       this.#db.run("DELETE FROM outbox WHERE number = ? AND id = ?", item.number, item.id);
-      Object.assign(counts, to);
       if (!item.message) continue;
       team.daemon.messages.markAccepted(team.id, item.message);
       team.chaser.watch();
       const wait = this.#awaited.get(item.message);
       if (wait) wait.accepted = true;
     }
-    for (const [device, count] of Object.entries(counts)) team.roster.setCount(device, "sent", count);
-    if (batch.length > 0) this.stuck = undefined;
+    const counts = new Map(parcels.flatMap(({ to }) => Object.entries(to)));
+    for (const [device, count] of counts) team.roster.setCount(device, "sent", count);
+    if (parcels.length > 0) this.stuck = undefined;
     team.changes.announce();
-  }
-
-  #readers(audience: string): string[] {
-    const { membership, device } = this.team;
-    return devicesOf(membership, audience).flatMap(({ id }) => (id === device ? [] : [id]));
   }
 }

@@ -11,7 +11,7 @@ import { claimOf, type Session } from "../session/sessions.ts";
 import type { Team } from "./team.ts";
 
 type PeerRow = Omit<SessionClaim, "wakeable"> & { device: string; wakeable: number; online: number | null };
-type Counter = "sent" | "received" | "slotNumber" | "online";
+type Counter = "sent" | "received" | "slotNumber" | "online" | "parcels";
 
 const PEERS = "SELECT peers.*, online FROM peers LEFT JOIN devices ON devices.team = ?1 AND devices.id = peers.device";
 
@@ -105,11 +105,11 @@ export class Roster implements Directory {
     if (this.count(device, "online") !== Number(online)) this.setCount(device, "online", Number(online));
   }
 
-  applySlot(device: string, number: number, { machine, sessions, work }: SlotContent): void {
+  applySlot(device: string, number: number, { machine, sessions, work, parcels = false }: SlotContent): void {
     const { id: team } = this.team;
     this.setCount(device, "slotNumber", number);
-    const sql = "UPDATE devices SET machine = ?, work = ? WHERE team = ? AND id = ?";
-    this.#db.run(sql, machine, JSON.stringify(work), team, device);
+    const sql = "UPDATE devices SET machine = ?, work = ?, parcels = ? WHERE team = ? AND id = ?";
+    this.#db.run(sql, machine, JSON.stringify(work), Number(parcels), team, device);
     this.#db.run(
       "UPDATE peers SET state = 'offline' WHERE team = ? AND device = ? AND state != 'offline'",
       team,

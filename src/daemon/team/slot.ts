@@ -66,7 +66,9 @@ export class Slot {
     const claims = team.daemon.sessions.listed(team.id).map(claimOf);
     const sessions = team.can.hasLivePresence ? claims : claims.map(asOfStartOrEnd);
     const work = { ...ownWorkStatus(team), usage: usageForLinked(team) };
-    return { machine: asName(hostname()), work, receipts: team.receipts.forSlot(), sessions };
+    // On a repository people read each piece of mail as a pull request of its own.
+    const parcels = team.can.sealsContent || undefined;
+    return { machine: asName(hostname()), work, receipts: team.receipts.forSlot(), sessions, parcels };
   }
 
   #event(content: string): string {
