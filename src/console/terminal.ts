@@ -24,8 +24,11 @@ async function browse({ daemon, client }: Owner, url: string, note?: string): Pr
   await client.ask("browse", { path, note });
 }
 
-export async function openConsole(owner: Owner, lookup: Lookup): Promise<string> {
-  const url = serverOf(owner, lookup).link(owner.request);
+/** The page starts in the folder's team, unless the link names another. */
+export async function openConsole(owner: Call, lookup: Lookup): Promise<string> {
+  const { team, daemon, request } = owner;
+  const elsewhere = team === daemon.teams.at(request.cwd) ? "" : `&team=${team.id}`;
+  const url = serverOf(owner, lookup).link(request) + elsewhere;
   if (await isAtTerminal(owner)) await browse(owner, url);
   return url;
 }

@@ -57,6 +57,9 @@ test("a message appears live with its state, is found by a search, and is answer
   await page.getByRole("searchbox").fill("green");
   await page.getByRole("region", { name: "Threads" }).getByText("note").waitFor();
 
+  await page.goto((await alice.machine.owner.ok(["console", "--team", "personal"])).url);
+  await page.locator("option:checked", { hasText: "personal" }).waitFor({ state: "attached" });
+
   await alice.machine.stopDaemon();
   await sees(page, "Run brigade console for a new link");
 });

@@ -63,7 +63,8 @@ export function App(): VNode {
   const view = useView();
   const waiting = useLive("cards");
   const teams = useLive("team list").data?.teams ?? [];
-  const [chosen, setChosen] = useState<string>();
+  const [chosen, setChosen] = useState(sessionStorage.getItem("team"));
+  useEffect(() => sessionStorage.setItem("team", chosen ?? ""), [chosen]);
   const team = teams.find(({ team_id }) => team_id === chosen) ?? teams.find(({ current }) => current);
   // A card may bind the folder to another team, and a change of team would take that card's outcome off the page.
   if (!chosen && team) setChosen(team.team_id);

@@ -106,7 +106,7 @@ function Column({ state, title, reservations, onChoose }: ColumnProps): VNode {
           </h2>
           {tasks.map((task) => (
             <button key={task.task_id} type="button" class="panel task" onClick={() => onChoose(task)}>
-              <strong>{task.title}</strong>
+              <strong class="clamped">{task.title}</strong>
               <span class="spread muted">
                 <code>{task.task_id}</code>
                 {task.holder && (
@@ -121,7 +121,7 @@ function Column({ state, title, reservations, onChoose }: ColumnProps): VNode {
                 .filter(({ task_id }) => task_id === task.task_id)
                 .map(({ path }) => (
                   <code key={path} class="muted clipped" title={path}>
-                    {path}
+                    {path.replace(/^.+\/(?=.)/, "…/")}
                   </code>
                 ))}
             </button>

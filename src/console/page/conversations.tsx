@@ -11,6 +11,7 @@ function Compose({ to, parent, onSent }: { to?: string; parent?: Message; onSent
   const run = useRun();
   // Mail that comes meanwhile must not change who a half-written reply goes to.
   const [address] = useState(to);
+  const [summary] = useState(parent?.summary);
   const send = async (fields: object): Promise<void> => {
     const { message_id } = await run("send", { ...fields, replyTo: parent?.message_id });
     onSent?.(message_id);
@@ -29,7 +30,7 @@ function Compose({ to, parent, onSent }: { to?: string; parent?: Message; onSent
           />
         </label>
         <label>
-          Summary <input name="summary" required autocomplete="off" />
+          Summary <input name="summary" required defaultValue={summary} autocomplete="off" />
         </label>
       </div>
       <label>
@@ -50,9 +51,13 @@ function Letter({ from, sender, to, sent_at, state, reason, recipients = {}, sum
           <Time at={sent_at} /> <Badge state={state} />
         </span>
       </p>
+      {reason && (
+        <p class="muted">
+          It was {state}: {reason}.
+        </p>
+      )}
       <h2 class="summary">{summary}</h2>
       <p class="prose">{body}</p>
-      {reason && <p class="muted">Because {reason}.</p>}
       {Object.entries(recipients).map(([handle, state]) => (
         <p key={handle} class="muted">
           {handle} <Badge state={state} />
@@ -148,7 +153,7 @@ export function Conversations({ me }: { me: string }): VNode {
                         {`${latest.from} → ${latest.to}`} <Time at={latest.sent_at} />
                       </span>
                       <span class="spread">
-                        <strong class="grow">{latest.summary}</strong> <Badge state={latest.state} />
+                        <strong class="grow clipped">{latest.summary}</strong> <Badge state={latest.state} />
                       </span>
                     </button>
                   </li>

@@ -18,8 +18,10 @@ export async function post<Result>(path: string, body: object = {}, secret = tok
 
 /** Resolves once changes are pushed, so that nothing that is read afterwards can go stale unseen. */
 export async function connect(onLost: (error: BrigadeError) => void): Promise<void> {
-  const code = new URLSearchParams(location.hash.slice(1)).get("login");
+  const link = new URLSearchParams(location.hash.slice(1));
+  const code = link.get("login");
   if (code) {
+    sessionStorage.setItem("team", link.get("team") ?? "");
     history.replaceState(null, "", "/");
     sessionStorage.setItem("token", await post<string>("/login", {}, code));
   }

@@ -5,10 +5,12 @@ import { Badge, Loaded, Problem, Section, Sentence } from "./parts.tsx";
 import { PasskeySection } from "./passkey.tsx";
 import type { Results } from "./results.ts";
 
+const WORST_FIRST = ["failed", "warning", "note", "ok"];
+
 function Link(sync: Results["sync status"]): VNode {
   const facts = {
     Link: <Badge state={sync.link} />,
-    Relay: sync.relay,
+    Address: sync.relay,
     "Round trip": sync.last_round_trip ? `${sync.last_round_trip.milliseconds} ms` : "none yet",
     Outbox: sync.outbox.waiting || "empty",
     "Log position": sync.log_position,
@@ -39,6 +41,7 @@ function Doctor(): VNode {
   const { start, isBusy, error } = useAttempt();
   const examine = (): void => start(() => run("daemon doctor").then(setReport));
   useEffect(examine, []);
+  const checks = report?.checks.toSorted((a, b) => WORST_FIRST.indexOf(a.status) - WORST_FIRST.indexOf(b.status));
   const again = (
     <button type="button" aria-disabled={isBusy} onClick={examine}>
       {isBusy ? "Checking…" : "Check again"}
@@ -48,7 +51,7 @@ function Doctor(): VNode {
     <Section title="Doctor" action={again}>
       <Problem error={error} />
       <ul class="rows">
-        {report?.checks.map(({ status, subject, text, fix }) => (
+        {checks?.map(({ status, subject, text, fix }) => (
           <li key={subject + text}>
             <strong class="who">{subject}</strong>
             <span class="grow">

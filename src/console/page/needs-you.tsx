@@ -129,7 +129,7 @@ export function NeedsYou({ cards, notices }: Results["cards"]): VNode {
         </Empty>
       )}
       {cards.length > 0 && (
-        <Section title="Waiting for your answer">
+        <Section title={`${cards.length} waiting for your answer`}>
           {cards.slice(0, MAX_SHOWN).map((card) => (
             <OpenCard key={card.card_id} card={card} onOutcome={(next) => setOutcomes((all) => [...all, next])} />
           ))}

@@ -110,13 +110,20 @@ function Sessions({ sessions, not_listed }: Results["sessions"]): VNode {
       </Empty>
     );
   }
+  // The operation lists the latest first, which would have the rows jump about as agents work.
+  const byMember = sessions.toSorted(
+    (a, b) => a.handle.localeCompare(b.handle) || a.session_name.localeCompare(b.session_name, "en", { numeric: true }),
+  );
   return (
     <ul class="rows">
-      {sessions.map(({ session_id, session_name, handle, bot, harness, state, doing }) => (
+      {byMember.map(({ session_id, session_name, handle, bot, harness, state, doing }) => (
         <li key={session_id}>
           <strong class="who">{bot ? `${handle}/${bot}` : handle}</strong>
           <span class="grow">
-            <bdi>{session_name}</bdi> <bdi class="muted">{harness}</bdi>
+            <bdi>{session_name}</bdi>{" "}
+            <span class="muted">
+              · <bdi>{harness}</bdi> · <code>{session_id}</code>
+            </span>
             {doing && <p class="muted">{doing}</p>}
           </span>
           <Badge state={state}>{state === "waiting" ? "waiting for owner" : state}</Badge>
