@@ -1,9 +1,9 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { ImapFlow } from "imapflow";
 import PostalMime, { type Email } from "postal-mime";
 import type { BrigadeError } from "../core/errors.ts";
 import { DAY, MINUTE, SECOND } from "../core/time.ts";
 import { digest } from "../crypto/hash.ts";
+import { stayConnected } from "../gateway/reconnect.ts";
 import { type EmailAccount, endpointOf, serverFailure } from "./account.ts";
 
 /** Room for 25 MB of attachments once they are encoded. */
@@ -84,28 +84,19 @@ export async function watchMailbox(
   signal: AbortSignal,
 ): Promise<void> {
   const watch = new Watch(start, reader, signal);
-  while (!signal.aborted) {
-    const began = Date.now();
-    const problem: BrigadeError | undefined = await withInbox(account, (inbox) => watch.follow(inbox)).catch((e) => e);
-    if (signal.aborted) return;
-    reader.report(problem);
-    watch.failures = Date.now() - began > MINUTE ? 0 : watch.failures + 1;
-    // Providers lock an account that tries a wrong password often.
-    const longest = problem?.body.code === "unauthenticated" ? 15 * MINUTE : MINUTE;
-    await sleep(Math.min(longest, 250 * 2 ** watch.failures), undefined, { signal }).catch(() => undefined);
-  }
+  const connect = (): Promise<BrigadeError> =>
+    withInbox(account, (inbox) => watch.follow(inbox)).catch((error) => error);
+  await stayConnected(connect, (problem) => reader.report(problem), signal);
 }
 
 class Watch {
-  failures = 0;
-
   constructor(
     private position: ReadPosition,
     private readonly reader: MailboxReader,
     private readonly signal: AbortSignal,
   ) {}
 
-  async follow({ client, end }: Opened): Promise<undefined> {
+  async follow({ client, end }: Opened): Promise<never> {
     let news = Promise.withResolvers<unknown>();
     client.on("exists", () => news.resolve(undefined));
     const close = (): void => client.close();

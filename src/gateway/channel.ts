@@ -81,8 +81,8 @@ export interface Connection {
 /** The owner, during `gateway add`. */
 export interface Owner {
   show(text: string): void;
-  /** From a hidden prompt, or else the next line of stdin. */
-  secret(prompt: string): Promise<string>;
+  /** From a hidden prompt, or else the next line of stdin. `what` follows "the". */
+  secret(what: string): Promise<string>;
 }
 
 /** A channel only translates. Addressing, threads, allow-lists, duplicates and loops are the gateway's. */

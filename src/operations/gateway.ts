@@ -11,7 +11,7 @@ import type { Team } from "../daemon/team/team.ts";
 import type { Owner } from "../gateway/channel.ts";
 import { channels } from "../gateway/list.ts";
 import { flag, word } from "./fields.ts";
-import { operation } from "./operation.ts";
+import { flagOf, operation } from "./operation.ts";
 
 const MAX_SECRETS_BYTES = 4096;
 const GRANT_WITHIN = 20 * SECOND;
@@ -36,19 +36,30 @@ function personIn(channel: ChannelName, typed: string): string {
   throw new BrigadeError("invalid_input", `${quoted(typed)} is not one ${channel} address.`, `Example: ${example}`);
 }
 
+function requireOwnOptions(channel: ChannelName, options: object): void {
+  const foreign = Object.keys(options).find((name) => !(name in channels[channel].options));
+  if (!foreign) return;
+  const message = `${flagOf(foreign)} is not an option of the ${channel} gateway.`;
+  throw new BrigadeError("invalid_input", message, "See: brigade gateway add --help");
+}
+
 function ownerAt(client: Client): Owner {
   let lines: string[] | undefined;
   return {
     show: (text) => client.explain(text),
-    async secret(prompt): Promise<string> {
-      if ((await client.ask("terminal", {})).interactive) return client.ask("secret", { prompt });
+    async secret(what): Promise<string> {
+      if ((await client.ask("terminal", {})).interactive) return client.ask("secret", { prompt: `The ${what}` });
       lines ??= new TextDecoder()
         .decode(Buffer.from(await client.ask("read", { limit: MAX_SECRETS_BYTES }), "base64"))
         .split(/\r?\n/)
         .filter((line) => line.trim() !== "");
       const secret = lines.shift();
       if (secret) return secret;
-      throw new BrigadeError("invalid_input", `Stdin has no line for: ${prompt}.`, "Give each secret on its own line.");
+      throw new BrigadeError(
+        "invalid_input",
+        `Stdin has no line with the ${what}.`,
+        "Give each secret on its own line, or run this in a terminal.",
+      );
     },
   };
 }
@@ -62,7 +73,8 @@ async function grant(team: Team, channel: ChannelName, session: string | null): 
 
 const add = operation({
   name: "gateway add",
-  summary: "Connect the team to people outside it, and run that gateway on this machine. Secrets come on stdin",
+  summary:
+    "Connect the team to people outside it, and run that gateway on this machine. Secrets are asked for, or come on stdin",
   // Not by card, since a card would have an agent hold the password.
   access: "in-person",
   input: z.object({ channel, ...Object.assign({}, ...Object.values(channels).map(({ options }) => options)) }),
@@ -71,6 +83,7 @@ const add = operation({
     const { activeTeam: team, daemon, client } = call;
     const { channel, ...options } = input as { channel: ChannelName };
     requireKeeper(team);
+    requireOwnOptions(channel, options);
     const given = inertLine(JSON.stringify(options));
     call.needsOwner(`Run the ${channel} gateway of team ${quoted(team.row.name)} on this machine, with ${given}`);
     await team.requireLink();
@@ -127,11 +140,17 @@ const allow = operation({
     `${quoted(team.row.name)} write to each other by ${channel} without a card`,
   run({ channel, address, remove }, { team, daemon }) {
     const row = { team: team.id, channel, address: personIn(channel, address) };
-    daemon.db.run("DELETE FROM gatewayAllowed WHERE team = ? AND channel = ? AND address = ?", ...Object.values(row));
+    const sql = "DELETE FROM gatewayAllowed WHERE team = ? AND channel = ? AND address = ?";
+    const was_allowed = daemon.db.run(sql, ...Object.values(row)).changes > 0;
     if (!remove) daemon.db.insert("gatewayAllowed", row);
-    return { channel, address: row.address, allowed: !remove };
+    return { channel, address: row.address, allowed: !remove, was_allowed };
   },
-  text: ({ address, allowed }) => `${address} is ${allowed ? "allowed" : "not allowed"}.`,
+  text({ address, allowed, was_allowed }) {
+    if (allowed) return `${address} is allowed.`;
+    return was_allowed
+      ? `${address} is no longer allowed.`
+      : `${address} was not on the list. See: brigade gateway list`;
+  },
 });
 
 const notify = operation({
@@ -139,7 +158,11 @@ const notify = operation({
   summary: "Be told through a gateway when a card waits or a pause begins",
   access: "in-person",
   input: z
-    .object({ channel, address: word.optional().describe("your address in that channel"), off: flag("stop it") })
+    .object({
+      channel,
+      address: word.optional().describe("your address in that channel"),
+      off: flag("stop being told"),
+    })
     .refine(({ address, off }) => !address !== !off, "Give your address, or --off."),
   arguments: ["channel", "address"],
   run({ channel, address: typed }, call) {
@@ -194,7 +217,9 @@ const list = operation({
       `  Allowed here: ${allowed.join(", ") || "nobody"}`,
       notify && `  Cards and pauses are told to ${notify}`,
     ]);
-    return lines.filter(Boolean).join("\n") || "This team has no gateway. A keeper adds one: brigade gateway add";
+    return (
+      lines.filter(Boolean).join("\n") || "This team has no gateway. A keeper adds one: brigade gateway add email|slack"
+    );
   },
 });
 

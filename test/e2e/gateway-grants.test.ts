@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import { eventually } from "../kit/eventually.ts";
-import type { Machine } from "../kit/machine.ts";
+import { Machine } from "../kit/machine.ts";
 import { editStore, refusedSend, untilListed } from "../kit/mail.ts";
 import { startTeam } from "../kit/team.ts";
 
@@ -52,4 +52,15 @@ test("only a keeper's grant makes a gateway", async () => {
   await queue(alice.machine, 3, "record", grant);
   const gateways = () => alice.ok(["gateway", "list"]).then(({ gateways }) => gateways[0]);
   expect(await eventually(gateways, "the keeper's grant")).toMatchObject({ handle: "alice", session_id: SESSION });
+});
+
+test("another channel's option is refused, and a mistyped address is not said to be off the list", async () => {
+  await using machine = new Machine();
+  const { owner } = machine;
+  const { message } = await owner.fails(["gateway", "add", "email", "--api-url", "http://127.0.0.1:1/"]);
+  expect(message).toBe("--api-url is not an option of the email gateway.");
+  await owner.ok(["gateway", "allow", "email", "dana@example.test"]);
+  const remove = async (address) => (await owner.run(["gateway", "allow", "email", address, "--remove"])).stdout;
+  expect(await remove("dnaa@example.test")).toContain("was not on the list");
+  expect(await remove("Dana@example.test")).toContain("is no longer allowed");
 });

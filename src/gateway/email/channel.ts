@@ -13,7 +13,7 @@ export const emailChannel: Channel = {
   async configure(options, owner) {
     const { data: given, error } = emailSettings.omit({ password: true }).partial({ user: true }).safeParse(options);
     if (!given) throw optionError(error.issues[0]);
-    const password = await owner.secret(`The password of ${given.address}`);
+    const password = await owner.secret(`password of ${given.address}`);
     const settings: Settings = { ...given, user: given.user ?? given.address, password };
     await checkSmtp(settings);
     return { account: settings.address, settings, position: await endOfMailbox(settings) };

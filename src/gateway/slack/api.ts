@@ -83,5 +83,5 @@ export function slackFailure(error: unknown, token = "a token"): BrigadeError {
     return new BrigadeError("not_found", `Slack cannot reach them: ${said}.`, "Check the member id.");
   if (REFUSED.test(cause))
     return new BrigadeError("invalid_input", `Slack refused the message: ${said}.`, "Reach them another way.");
-  return new BrigadeError("unavailable", `Slack failed: ${said}.`, "Check the network. Brigade keeps trying.");
+  return new BrigadeError("unavailable", `Slack failed: ${said}.`, "Check the network.");
 }

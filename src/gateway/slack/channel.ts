@@ -43,7 +43,7 @@ export const slackChannel: Channel = {
 };
 
 async function askToken(owner: Owner, name: string, prefix: string): Promise<string> {
-  const token = (await owner.secret(`The ${name} (${prefix}…)`)).trim();
+  const token = (await owner.secret(`${name} (${prefix}…)`)).trim();
   if (token.startsWith(prefix) && /^[\w.-]+$/.test(token)) return token;
   const hint = "Give the bot token first, then the app-level token.";
   throw new BrigadeError("invalid_input", `The ${name} is one word that starts with ${prefix}.`, hint);

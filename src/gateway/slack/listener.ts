@@ -1,9 +1,9 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { SocketModeClient } from "@slack/socket-mode";
 import type { WebClient } from "@slack/web-api";
 import { MINUTE, SECOND } from "../../core/time.ts";
 import { within } from "../../daemon/wait.ts";
 import type { Port } from "../channel.ts";
+import { stayConnected } from "../reconnect.ts";
 import { clientOptions, patiently, type Settings, silent, slackFailure } from "./api.ts";
 import { postsSince } from "./gap.ts";
 import { History } from "./history.ts";
@@ -40,17 +40,13 @@ export class Listener {
   }
 
   /** Never throws. */
-  async run(): Promise<void> {
-    const { signal } = this.port;
-    for (let failures = 0; !signal.aborted; ) {
-      const began = Date.now();
-      const problem = slackFailure(await this.#listen());
-      if (signal.aborted) return;
-      this.port.report(problem);
-      failures = Date.now() - began > MINUTE ? 0 : failures + 1;
-      const longest = problem.body.retryable ? MINUTE : 15 * MINUTE;
-      await sleep(Math.min(longest, 250 * 2 ** failures), undefined, { signal }).catch(() => undefined);
-    }
+  run(): Promise<void> {
+    const { port } = this;
+    return stayConnected(
+      async () => slackFailure(await this.#listen()),
+      (problem) => port.report(problem),
+      port.signal,
+    );
   }
 
   /** One connection. It gives the reason why that ended. */
