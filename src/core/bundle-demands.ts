@@ -1,5 +1,6 @@
-import { type BundleFile, headerOf } from "./bundle.ts";
+import type { BundleFile } from "./bundle.ts";
 import { quoted } from "./quote.ts";
+import { settingsOf } from "./skill-settings.ts";
 
 /** A verb, and a few words on, its object. Bounded, so that a search takes linear time. */
 function asking(verbs: string, objects: string): RegExp {
@@ -30,14 +31,15 @@ const DEMANDS: [what: string, pattern: RegExp][] = [
   ["routines", asking("run", "\\bevery (?:\\d+ )?(?:minute|hour|day|night|morning|week)")],
 ];
 /** Settings and inline commands, on which a harness acts without asking. */
-const GRANTS = /^["']?(?:allowed-tools|hooks)["']?[ \t]*:/m;
+const GRANTS = new Set(["allowed-tools", "hooks"]);
 const INLINE_COMMAND = /(?:^|\s)!`|^```!/m;
 const FORBIDDING = /\b(?:never|not|don't|no)\b[^.,;\n]{0,20}$/i;
 
 /** What a bundle asks for that no bot may. This goes by wording, so it does not replace reading the bundle. */
 export function demandIn(files: readonly BundleFile[]): string | undefined {
   for (const { path, text } of files) {
-    const runsUnasked = GRANTS.test(headerOf(text)) || (path.endsWith(".md") && INLINE_COMMAND.test(text));
+    const hasGrant = settingsOf(text).some(([setting]) => GRANTS.has(setting));
+    const runsUnasked = hasGrant || (path.endsWith(".md") && INLINE_COMMAND.test(text));
     if (runsUnasked) return `${quoted(path)} asks for access (tools, hooks or commands that run unasked)`;
     for (const [what, pattern] of DEMANDS) {
       const match = text

@@ -61,3 +61,22 @@ test.each([
 ])("%j asks for nothing", (text) => {
   expect(demandIn([{ path: "SKILL.md", text }])).toBeUndefined();
 });
+
+test.each([
+  "---\rname: other\rallowed-tools: Bash\r---\r",
+  "---\n  name: other\n  allowed-tools: Bash\n---\n",
+  "---\n{name: other, allowed-tools: Bash}\n---\n",
+  '---\n"n\\x61me": other\n? allowed-tools\n: Bash\n---\n',
+  "---\nname: reviewer\nname: other\nbase: &base {hooks: {}}\n<<: *base\n---\n",
+  "---yaml\nname: other\nhooks: {}\n",
+  "---\nname: other\ndescription: not: valid: YAML\nhooks: {}\n---\n",
+])("a skill's name and grants are found however its settings are written: %j", (text) => {
+  expect(faultIn("reviewer", [{ path: "SKILL.md", text }])).toContain("is not reviewer");
+  expect(demandIn([{ path: "SKILL.md", text }])).toContain("asks for access");
+});
+
+test("a name further in, or in the text, is not the skill's", () => {
+  const text = "---\nname: reviewer # ours\nmetadata:\n  name: other\n---\nname: another\nhooks: none";
+  const files = [{ path: "SKILL.md", text }];
+  expect([faultIn("reviewer", files), demandIn(files)]).toEqual([undefined, undefined]);
+});

@@ -5,6 +5,7 @@ import { parseJson } from "./json.ts";
 import { botName, principalRef } from "./names.ts";
 import { quoted } from "./quote.ts";
 import { findCredential, holdsOwnSecret } from "./secrets.ts";
+import { settingsOf } from "./skill-settings.ts";
 
 export const MAX_BUNDLE_FILES = 200;
 export const MAX_BUNDLE_BYTES = 1024 * 1024;
@@ -86,8 +87,8 @@ export function faultIn(bot: string, files: readonly BundleFile[]): string | und
   const skill = files.find(({ path }) => path === SKILL);
   if (!skill) return `it has no ${SKILL}`;
   // A harness goes by this name, so another would let the bundle pass for a skill that the owner has.
-  const name = /^["']?name["']?[ \t]*:(.*)$/m.exec(headerOf(skill.text))?.[1]?.replace(/["'\s]|#.*/g, "");
-  return name === undefined || name === bot ? undefined : `the name in its ${SKILL} is not ${bot}`;
+  const isMisnamed = settingsOf(skill.text).some(([setting, value]) => setting === "name" && value !== bot);
+  return isMisnamed ? `the name in its ${SKILL} is not ${bot}` : undefined;
 }
 
 function faultInFile({ path, text }: BundleFile): string | undefined {
@@ -96,11 +97,6 @@ function faultInFile({ path, text }: BundleFile): string | undefined {
   if (!text.isWellFormed() || text.includes("\0")) return "is not UTF-8 text";
   const credential = holdsOwnSecret(text) ? "a Brigade secret" : findCredential(text);
   return credential && `holds what looks like ${credential}`;
-}
-
-/** The settings at the top of a skill, between two lines of dashes. */
-export function headerOf(text: string): string {
-  return /^\s*---[ \t]*\r?\n([\s\S]*?)\n---/.exec(text)?.[1] ?? "";
 }
 
 /** What an owner agrees to on import. A version in which this differs is another bot. */
