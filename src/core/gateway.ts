@@ -55,20 +55,24 @@ export interface Form {
   to?: string;
   subject?: string;
   text: string;
-  /** A `to:` or `subject:` line that came twice. */
-  repeated?: string;
+  /** Why the body must not be sent as it is. */
+  fault?: string;
 }
 
 const FORM_LINE = /^(to|subject)[ \t]*:(.*)(?:\r\n|\r|\n|$)/i;
+/** As text it would go to the reader, and the message to whoever is being answered. */
+const NEARLY_FORM_LINE = /^[^\S\r\n]*(to|subject)[^\S\r\n]*:/i;
 
 /** Splits the `to:` and `subject:` lines off the top of a body. */
 export function readForm(body: string): Form {
   const form: Form = { text: body.trimStart() };
   for (let line = FORM_LINE.exec(form.text); line; line = FORM_LINE.exec(form.text)) {
     const field = line[1]?.toLowerCase() === "to" ? "to" : "subject";
-    if (form[field] !== undefined) return { ...form, repeated: field };
+    if (form[field] !== undefined) return { ...form, fault: `The body has two \`${field}:\` lines.` };
     form[field] = line[2]?.trim();
     form.text = form.text.slice(line[0].length);
   }
+  const stray = NEARLY_FORM_LINE.exec(form.text)?.[1]?.toLowerCase();
+  if (stray) return { ...form, fault: `The \`${stray}:\` line is indented, or holds an unusual space or line break.` };
   return { ...form, text: form.text.replace(/^\s*\n/, "") };
 }

@@ -32,3 +32,8 @@ test("an invite with a character changed, or cut short, is refused and never mis
     { seed: 1 },
   );
 });
+
+test.each(["http://[", "https://relay.test:99999", "https://relay.test/#crew"])("an invite to %s is refused", (url) => {
+  const text = formatInvite({ url, team: `t_${"0".repeat(40)}`, handle: "bob", secret: "" });
+  expect(() => parseInvite(text)).toThrow("was altered");
+});

@@ -9,7 +9,8 @@ const PREFIX = "brigade-invite-";
 const CHECK_LENGTH = 8;
 /** The accounts tell the joiner whose token to use and whose invitation to accept, before it can read the log. */
 const repoInvite = repoHome.extend({ invited: forgeAccount, inviter: forgeAccount });
-const fields = z.tuple([z.literal(1), backendUrl, teamId, handle, z.string().max(200), repoInvite.optional()]);
+const dialable = backendUrl.refine((url) => URL.canParse(url) && !url.includes("#"));
+const fields = z.tuple([z.literal(1), dialable, teamId, handle, z.string().max(200), repoInvite.optional()]);
 
 export type RepoInvite = z.infer<typeof repoInvite>;
 
@@ -37,7 +38,11 @@ export function parseInvite(text: string): Invitation {
     if (!pasted.startsWith(sha256(encoded).slice(0, CHECK_LENGTH), end)) continue;
     const found = parseJson(fields, Buffer.from(encoded, "base64url").toString());
     if (found) return { url: found[1], team: found[2], handle: found[3], secret: found[4], repo: found[5] };
-    throw new BrigadeError("protocol_mismatch", "This invite comes from a newer Brigade.", "Upgrade Brigade here.");
+    throw new BrigadeError(
+      "protocol_mismatch",
+      "This invite comes from a newer Brigade, or was altered.",
+      "Upgrade Brigade here, or ask for a new one.",
+    );
   }
   const cause = pasted ? "This invite is cut short or mistyped." : "That is not an invite.";
   throw new BrigadeError("invalid_input", cause, `Paste the whole of it. It starts with "${PREFIX}".`);

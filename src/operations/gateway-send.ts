@@ -10,10 +10,10 @@ import { credentialIn } from "./screen.ts";
 
 /** The form and the card are both settled at the sender, so it is the sending agent's own owner who is asked. */
 export function permitOutside(call: Call, channel: ChannelName, { summary, body, parent }: Draft): void {
-  const { to, subject, text, repeated } = readForm(body);
+  const { to, subject, text, fault } = readForm(body);
   const origin = parent && outsideOf(parent);
   const asker = origin?.channel === channel ? origin.sender : undefined;
-  if (repeated) throw formError(channel, `The body has two \`${repeated}:\` lines.`);
+  if (fault) throw formError(channel, fault);
   if (to === undefined && !asker) throw formError(channel, "The body does not say whom it is for.");
   if (text.trim() === "") throw formError(channel, "There is no text below the first lines.");
   const person = to === undefined ? asker : channels[channel].person.safeParse(to).data;

@@ -46,3 +46,11 @@ test("any line ends give the same reading", () => {
     { seed: 1 },
   );
 });
+
+test.each(["2030-02-30 09:00 UTC", "9999-12-31T19:30-11:00"])(
+  "a reset at %s, which is no time, is not read",
+  (time) => {
+    const page = `protocol_version: 6\nHeadroom: 45%\nResets: ${time}`;
+    expect(readMemberFile(page)).toMatchObject({ work: { allowance: { level: "unread" } } });
+  },
+);

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { WorkStatus } from "../board/records.ts";
+import { instant } from "../names.ts";
 import { warnLevel } from "../usage.ts";
 
 const MESSAGE_FIELDS = ["TYPE", "TASK-ID", "FROM-TEAM", "FROM-BOT", "TO-TEAM", "REF", "AFFINITY"] as const;
@@ -148,6 +149,7 @@ function percentIn(text = ""): number | undefined {
 function utcIn(text = ""): number | undefined {
   const form = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d)?)(?:\.\d+)? ?(?:Z|UTC|([+-]\d\d:\d\d))?)?$/i;
   const [, day, time = "00:00", offset = "Z"] = form.exec(text) ?? [];
-  const at = Date.parse(`${day}T${time}${offset}`);
-  return at > 0 ? at : undefined;
+  // Left to itself, `Date.parse` takes 30 February for a day in March.
+  if (!z.iso.date().safeParse(day).success) return undefined;
+  return instant.safeParse(Date.parse(`${day}T${time}${offset}`)).data;
 }

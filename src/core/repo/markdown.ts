@@ -29,7 +29,9 @@ export function pageTime(at: number): string {
 
 /** One line that a forge shows as it is, also inside a table. */
 export function code(text: string): string {
-  return `\`${inertLine(text).replaceAll("`", "'").replace(/\\*\|/g, "\\|")}\``;
+  return `\`${inertLine(text)
+    .replaceAll("`", "'")
+    .replace(/(?<!\\)\\*\|/g, "\\|")}\``;
 }
 
 /** A page of those blocks that are there. */

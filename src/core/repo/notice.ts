@@ -43,7 +43,7 @@ export function slugOf(repository: string): string {
 
 /** The address without any tag. */
 export function mailboxOf(address: string): string {
-  return address.replace(/\+[^@]*@/, "@");
+  return address.replace(/^([^+]*)\+[^@]*@/, "$1@");
 }
 
 export function taggedAddress(address: string, slug: string): string {
