@@ -3,6 +3,7 @@ import { BrigadeError } from "../core/errors.ts";
 import type { Outcome } from "../core/outcome.ts";
 import { Lines } from "../ipc/lines.ts";
 import type { FromClient, FromDaemon, Lasting, Questions, Request } from "../ipc/protocol.ts";
+import { answerIn } from "./answers.ts";
 
 const GONE = new BrigadeError("unavailable", "The caller went away.", "Try again.");
 
@@ -28,7 +29,7 @@ export class Client {
     if (this.#gone) return Promise.reject(GONE);
     this.#answer = Promise.withResolvers();
     this.lines.send({ ask: { kind, ...details } } as FromDaemon);
-    return this.#answer.promise as Promise<Questions[Kind]["answer"]>;
+    return this.#answer.promise.then((reply) => answerIn(reply, kind));
   }
 
   /** Fills `target` from the file that the caller has opened. */
@@ -100,13 +101,16 @@ export class Client {
   }
 
   #receive(value: FromClient): void {
-    if ("command" in value) {
+    const answer = this.#answer;
+    this.#answer = undefined;
+    if (answer) answer.resolve(value);
+    else if ("printed" in value) this.#printed(true);
+    else {
       this.#printed(false);
       this.busy = true;
-      void this.handle(value, this);
-    } else if ("printed" in value) this.#printed(true);
-    else if ("failed" in value) this.#answer?.reject(BrigadeError.from(value.failed));
-    else this.#answer?.resolve(value.answer);
+      // Whatever is no request is told so.
+      void this.handle(value as Request, this);
+    }
   }
 
   #printed(printed: boolean): void {
