@@ -57,6 +57,12 @@ export interface HookReply {
   bell?: string;
 }
 
+/** What a headless run says in a format of its harness's own. */
+export interface RunReport {
+  result: string;
+  figures: Figures | undefined;
+}
+
 /** A background command, each of whose lines starts a turn. */
 export interface Monitor {
   command: string;
@@ -108,4 +114,6 @@ export interface Harness {
   hasGoneIdle?(probe: string, since: number): boolean;
   /** The vendor's latest figures, for a harness that has to be asked. It reads no credentials. */
   readUsage?(probe: string): Figures | undefined;
+  /** Undefined unless a bot's command has this harness print such a format. */
+  readRun?(command: string, output: () => string): RunReport | undefined;
 }

@@ -6,6 +6,7 @@ import type { Event } from "../../core/event.ts";
 import { plural } from "../../core/quote.ts";
 import { timestamp } from "../../core/time.ts";
 import { commandOf } from "../bots/commands.ts";
+import { sendKeptResults, settleResult } from "../bots/results.ts";
 import { stopRun } from "../bots/run.ts";
 import { alertOfPause } from "../gateway/alerts.ts";
 import { deliverDeferred } from "../mail/deliver.ts";
@@ -53,6 +54,7 @@ export function react(team: Team, folded: Folded): void {
     forgetResume(team);
     forgetActions(team);
     freeEndedReservations(team);
+    sendKeptResults(team);
     settleStrays(team);
     heedVersions(team);
     deliverDeferred(team);
@@ -78,6 +80,7 @@ export function tellOfStranded(team: Team, member: string, changed: readonly Tas
 function reactToOwn(team: Team, { event, record, rejected }: Folded): void {
   const { board, daemon } = team;
   if (record.type === "pause") board.pauseLogged();
+  if (record.type === "done") settleResult(team, record, rejected);
   if (record.type === "claim" && !rejected && !board.awaitedClaims.has(record.claim))
     settleLateClaim(team, record.task);
   const asker = board.marks.take(`asker ${event.id}`);

@@ -1,5 +1,7 @@
 import type { Database } from "../../sqlite/database.ts";
 
+const WITH_PREFIX = "WHERE team = ?1 AND key BETWEEN ?2 AND ?2 || char(0x10ffff)";
+
 /** What this device must remember about its own part in a team: what it has said once, and what it has yet to do. */
 export class Marks {
   constructor(
@@ -22,12 +24,17 @@ export class Marks {
     return value;
   }
 
-  /** Forgets all keys that start with the prefix, and gives their values. */
-  takeAll(prefix: string): string[] {
-    const where = "WHERE team = ?1 AND key BETWEEN ?2 AND ?2 || char(0x10ffff)";
-    const rows = this.db.all<{ value: string }>(`SELECT value FROM marks ${where}`, this.team, prefix);
-    if (rows.length > 0) this.db.run(`DELETE FROM marks ${where}`, this.team, prefix);
+  /** The values of all keys that start with the prefix. */
+  all(prefix: string): string[] {
+    const rows = this.db.all<{ value: string }>(`SELECT value FROM marks ${WITH_PREFIX}`, this.team, prefix);
     return rows.map(({ value }) => value);
+  }
+
+  /** Gives those values, and forgets them. */
+  takeAll(prefix: string): string[] {
+    const values = this.all(prefix);
+    if (values.length > 0) this.db.run(`DELETE FROM marks ${WITH_PREFIX}`, this.team, prefix);
+    return values;
   }
 
   /** True the first time that it is asked about this key with this value. */

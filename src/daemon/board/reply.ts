@@ -16,12 +16,16 @@ export function shortened(
   text: string,
 ): { text: string; file?: string } {
   const start = gist(text);
-  if (start === text.trim()) return { text: start };
+  return start === text.trim() ? { text: start } : { text: start, file: holdText(team, task, what, text) };
+}
+
+/** Puts a task's text in the holding folder, and gives its path. */
+export function holdText(team: Team, task: string, what: "brief" | "note", text: string): string {
   const folder = join(team.daemon.home, "holding", task);
   const file = join(folder, `${what}-${digest(text).slice(0, 8)}.txt`);
   mkdirSync(folder, { recursive: true });
   writeFileSync(file, text);
-  return { text: start, file };
+  return file;
 }
 
 /**

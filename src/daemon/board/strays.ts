@@ -9,6 +9,10 @@ export function markStray({ board }: Team, { id, hold }: TaskCard): boolean {
   return !!hold && board.marks.once(`stray ${id}`, hold.claim);
 }
 
+export function isStray({ board }: Team, { id, hold }: TaskCard): boolean {
+  return !!hold && board.marks.get(`stray ${id}`) === hold.claim;
+}
+
 /** Frees a task that nobody here is working on. */
 export function freeStray(team: Team, held: TaskCard): void {
   const { id: task, hold } = held;
@@ -32,10 +36,11 @@ export function settleLateClaim(team: Team, id: string): void {
 /** After a pause, during which nothing could be released. */
 export function settleStrays(team: Team): void {
   const { board, daemon } = team;
-  board.marks.takeAll("stray ");
+  const marked = new Set(board.marks.takeAll("stray "));
   for (const id of board.marks.takeAll("late claim ")) settleLateClaim(team, id);
   for (const task of board.store.heldBy(team.me.principal)) {
     const session = daemon.sessions.get(task.hold?.session ?? "");
-    if (session && isRun(session) && !commandOf(daemon.db, session.id)) freeStray(team, task);
+    const hasLostCommand = session && isRun(session) && !commandOf(daemon.db, session.id);
+    if (hasLostCommand || marked.has(task.hold?.claim ?? "")) freeStray(team, task);
   }
 }

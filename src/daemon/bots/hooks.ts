@@ -2,14 +2,17 @@ import type { Harness, HookEvent, HookReply } from "../../harness/harness.ts";
 import { warnOfReserved } from "../board/reservations.ts";
 import type { Daemon } from "../daemon.ts";
 import type { Session } from "../session/sessions.ts";
+import { readAfterTurn } from "./readings.ts";
 
 /** A harness inside a bot's run is that bot, not a second session. Its hooks only guard edits and report usage. */
 export function handleRunHook(daemon: Daemon, run: Session, harness: Harness, event: HookEvent): HookReply {
   const { happening, probe, cwd } = event;
-  if (happening.kind === "edit") return { deny: warnOfReserved(daemon.teams.get(run.team), run, cwd, happening.paths) };
+  const team = daemon.teams.get(run.team);
+  const source = { harness: harness.id, probe: probe ?? null };
+  if (happening.kind === "edit") return { deny: warnOfReserved(team, run, cwd, happening.paths) };
   if (happening.kind === "usage") daemon.usage.report(harness.id, happening.figures);
-  if (happening.kind === "start" || happening.kind === "turn-end")
-    daemon.usage.read({ harness: harness.id, probe: probe ?? null });
+  if (happening.kind === "start") daemon.usage.read(source);
+  if (happening.kind === "turn-end") readAfterTurn(team, run, source);
   if (happening.kind === "turn-end" && happening.refused) daemon.usage.vendorRefused();
   return {};
 }

@@ -2,6 +2,7 @@ import {
   closeSync,
   copyFileSync,
   existsSync,
+  fstatSync,
   mkdirSync,
   openSync,
   readFileSync,
@@ -11,7 +12,6 @@ import {
   writeFileSync,
 } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { MAX_TEXT_BYTES } from "../../core/board/records.ts";
 import { SECOND } from "../../core/time.ts";
 import type { BotCommand } from "./commands.ts";
 
@@ -25,8 +25,6 @@ umask 022
 /bin/sh -c "$1" <"$0/brief" >"$0/output" 2>"$0/errors"
 echo $? >"$0/status"
 kill -KILL 0`;
-/** Leaves room in a result for the line that says that it was cut. */
-const MAX_OUTPUT_BYTES = MAX_TEXT_BYTES - 1024;
 
 /** The files of a bot's latest run. */
 export class RunFolder {
@@ -81,15 +79,16 @@ export class RunFolder {
     return existsSync(join(this.path, "late")) ? "late" : "failed";
   }
 
-  get output(): string {
-    const bytes = Buffer.alloc(MAX_OUTPUT_BYTES + 1);
-    const file = openSync(join(this.path, "output"), "a+");
-    const size = readSync(file, bytes, 0, bytes.length, 0);
+  /** At most this many bytes of what the command printed. */
+  output(part: "first" | "last", most: number): string {
+    const path = join(this.path, "output");
+    if (!existsSync(path)) return "";
+    const file = openSync(path, "r");
+    const { size } = fstatSync(file);
+    const bytes = Buffer.alloc(Math.min(size, most));
+    readSync(file, bytes, 0, bytes.length, part === "first" ? 0 : size - bytes.length);
     closeSync(file);
-    // Decoding can make damaged bytes longer, so the text is measured again.
-    const text = Buffer.from(bytes.toString("utf8", 0, size));
-    const start = text.toString("utf8", 0, MAX_OUTPUT_BYTES).trim();
-    return text.length > MAX_OUTPUT_BYTES ? `${start}\n(The rest is cut.)` : start;
+    return bytes.toString();
   }
 }
 

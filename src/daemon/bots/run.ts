@@ -14,7 +14,10 @@ import type { Session } from "../session/sessions.ts";
 import type { Team } from "../team/team.ts";
 import { mailBrief, taskBrief } from "./brief.ts";
 import { type BotCommand, botCommands, HELPER_RUN, MAIL, updateCommand } from "./commands.ts";
+import { outputOf } from "./output.ts";
 import { killGroup, RunFolder } from "./process.ts";
+import { takeDueReading, tellIfUnread } from "./readings.ts";
+import { keepResult } from "./results.ts";
 
 const MAIL_ROOM = 100_000;
 const HANDED_OVER = ["begun", "offered", "read"] as const;
@@ -115,11 +118,19 @@ export class Run {
     return this.bot.work !== null && pid !== null && isRunning(pid, started) ? pid : undefined;
   }
 
+  /** The result goes first: a reading at the cap would release the task that was just done. */
   #ended(): void {
+    const { team, bot } = this;
+    const { result, reading } = outputOf(bot.command, this.#folder);
+    this.#conclude(result);
+    if (reading) team.daemon.usage.report(reading.account, reading.figures);
+    tellIfUnread(team, bot, this.#folder.startedAt);
+  }
+
+  #conclude(output: string): void {
     const { team, bot, session } = this;
     const { ending } = this.#folder;
     const task = this.held.find(({ id }) => id === bot.work);
-    this.#tellIfUnread();
     // A run that finished or released its task by itself has done its part, however it exited.
     if (ending === "failed" && (task || bot.work === MAIL)) {
       if (bot.failedAt === bot.work) this.#giveUp("failed twice");
@@ -132,23 +143,16 @@ export class Run {
       this.stop();
       return;
     }
-    if (task?.hold) this.#report({ type: "done", task: task.id, claim: task.hold.claim, note: this.#result() });
+    if (task?.hold) {
+      const record = { type: "done", task: task.id, claim: task.hold.claim, note: this.#screened(output) } as const;
+      keepResult(team, record);
+      this.#report(record);
+    }
     this.#close(null);
   }
 
-  /** Usage is never estimated, so a cap cannot stop a command that gives no reading. Its owner must not rely on that. */
-  #tellIfUnread(): void {
-    const { team, bot } = this;
-    const { usage, notices } = team.daemon;
-    if (typeof usage.limits === "string" || usage.readings.some(({ at }) => at >= this.#folder.startedAt)) return;
-    if (!team.board.marks.once(`unread run ${bot.session}`, bot.command)) return;
-    const gap = `A run of your bot ${bot.name} gave no usage reading, so your cap does not see what it uses.`;
-    notices.raise(team.id, "team", `${gap} To bound its runs: brigade config set wakes-per-hour COUNT`);
-  }
-
   /** No owner is there to ask, so output that looks like a credential stays on this machine. */
-  #result(): string {
-    const { output } = this.#folder;
+  #screened(output: string): string {
     if (!findCredential(output) && !holdsOwnSecret(output)) return output;
     this.#tellOwner("printed what looks like a credential, so its result was not sent");
     return "The task is done. Its result looks like a credential, so it stays with the bot's owner.";
@@ -167,6 +171,7 @@ export class Run {
     daemon.inbox.unreadAgain(this.session.id, HANDED_OVER);
     this.#update({ work: null, failedAt });
     endRun(daemon, this.session);
+    takeDueReading(this.team, this.session);
     board.calls.reviewSoon();
   }
 

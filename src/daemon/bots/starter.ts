@@ -5,11 +5,12 @@ import { outcomeOf } from "../board/activity.ts";
 import { candidates, ownAllowance } from "../board/candidates.ts";
 import { claimTask } from "../board/claims.ts";
 import type { TaskCard } from "../board/store.ts";
-import { freeStray } from "../board/strays.ts";
+import { freeStray, isStray } from "../board/strays.ts";
 import type { Team } from "../team/team.ts";
 import { askForLimits } from "../usage/owner.ts";
 import { type BotCommand, HELPER_RUN, MAIL } from "./commands.ts";
 import { fetchInputs } from "./inputs.ts";
+import { hasResult } from "./results.ts";
 import { Run } from "./run.ts";
 
 const TRY_AGAIN_AFTER = 5 * SECOND;
@@ -70,7 +71,9 @@ export class Starter {
 
   /** What it holds with no run: a task that gets one more try, one that a run queued, or one won before a crash. */
   #heldTask({ held }: Run): TaskCard | undefined {
-    const active = held.filter(({ state }) => state === "ACTIVE");
+    const active = held.filter(
+      (task) => task.state === "ACTIVE" && !isStray(this.team, task) && !hasResult(this.team, task.hold?.claim ?? ""),
+    );
     return (
       active.find(({ hold }) => hold?.started) ?? (ownAllowance(this.team).level === "warn" ? undefined : active[0])
     );

@@ -3,6 +3,7 @@ import { readHook } from "./hooks.ts";
 import { installation } from "./installation.ts";
 import { hasGoneIdle } from "./status.ts";
 import { readStatusLine } from "./status-line.ts";
+import { readRun } from "./stream.ts";
 
 export const claudeCode: Harness = {
   id: "claude-code",
@@ -17,4 +18,5 @@ export const claudeCode: Harness = {
   usageSource: "its status line",
   readHook: (payload, env) => readHook(payload, env) ?? readStatusLine(payload),
   hasGoneIdle,
+  readRun,
 };

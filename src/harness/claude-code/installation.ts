@@ -41,7 +41,7 @@ export const installation: Installation = {
     "A `claude -p` run is not woken: it gets the mail that waits at its prompt, and urgent mail between tools.",
     "No hook reports Esc or a refused permission, so such a session may stay listed as busy and wake five minutes late.",
     "A subagent is known only by its hook input, so a script that it runs can pass for the top-level session.",
-    "Usage is read from the status line, so `claude -p` and an API key give no reading.",
+    "Usage is read from the status line, so an API key gives no reading, nor does `claude -p` unless a bot runs it with `stream-json`.",
   ],
   check: (context) => [...hooksSwitchedOff(context), ...socketDenied(context), ...statusLineReplaced(context)],
 };

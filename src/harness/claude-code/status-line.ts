@@ -1,4 +1,4 @@
-/** Claude Code tells its subscription's usage to the status line's command, and to nothing else. */
+/** Claude Code tells its subscription's usage to the status line's command, and to no hook. */
 import { z } from "zod";
 import { SECOND } from "../../core/time.ts";
 import type { UsageWindow } from "../../core/usage.ts";
