@@ -4,8 +4,8 @@ import { BrigadeError, reasonOf } from "../core/errors.ts";
 import { HOUR, SECOND } from "../core/time.ts";
 import { Database } from "../sqlite/database.ts";
 import { superviseRuns } from "./bots/run.ts";
-import { undoSwaps } from "./bundles/folders.ts";
 import { openOffers } from "./bundles/receive.ts";
+import { recoverApplies } from "./bundles/recover.ts";
 import { Files } from "./files/files.ts";
 import { Gateways } from "./gateway/gateways.ts";
 import { Inbox } from "./mail/inbox.ts";
@@ -14,6 +14,7 @@ import { Policies } from "./mail/policies.ts";
 import { Search } from "./mail/search.ts";
 import { expireMail } from "./mail/withdraw.ts";
 import { Cards } from "./owner/cards.ts";
+import { HeldMail } from "./owner/held-mail.ts";
 import { Notices } from "./owner/notices.ts";
 import { Passkey } from "./owner/passkey.ts";
 import { Settings } from "./owner/settings.ts";
@@ -41,6 +42,7 @@ export class Daemon {
   readonly settings: Settings;
   readonly notices: Notices;
   readonly cards: Cards;
+  readonly held = new HeldMail(this);
   readonly passkey: Passkey;
   readonly bindings: Bindings;
   readonly sessions: Sessions;
@@ -82,8 +84,9 @@ export class Daemon {
   async start(): Promise<void> {
     this.gateways.open();
     await this.teams.open();
+    this.background(() => recoverApplies(this));
     this.cards.reportInterrupted();
-    this.background(() => undoSwaps(this.home));
+    this.held.askAboutFloods();
     this.#every(2 * SECOND, () => checkPresence(this));
     this.#every(2 * SECOND, () => this.teams.all().forEach(resumeIfDue));
     this.#every(2 * SECOND, () => this.teams.all().forEach(superviseRuns));

@@ -143,4 +143,6 @@ export const MIGRATIONS = [
      sentAt INTEGER NOT NULL, audience TEXT NOT NULL, mail TEXT NOT NULL, UNIQUE (team, id, device))`,
   // Whether a device has said that it reads several pieces of mail in one event.
   "ALTER TABLE devices ADD COLUMN parcels INTEGER NOT NULL DEFAULT 0",
+  // Held mail that shares one card with the rest of its sender's flood.
+  "CREATE TABLE floods (message INTEGER PRIMARY KEY, team TEXT NOT NULL, sender TEXT NOT NULL)",
 ];

@@ -11,6 +11,7 @@ import { doctorOperations } from "./doctor.ts";
 import { fileOperations } from "./files.ts";
 import { gatewayOperations } from "./gateway.ts";
 import { guardOperations } from "./guards.ts";
+import { heldMailOperations } from "./held-mail.ts";
 import { hook } from "./hook.ts";
 import { inboxOperations } from "./inbox.ts";
 import { log } from "./log.ts";
@@ -42,6 +43,7 @@ export const operations: readonly Operation[] = [
   send,
   ...inboxOperations,
   ...messageOperations,
+  ...heldMailOperations,
   log,
   ...fileOperations,
   ...rosterOperations,

@@ -1,13 +1,12 @@
 import { z } from "zod";
 import { BrigadeError } from "../core/errors.ts";
-import { plural, quoted } from "../core/quote.ts";
-import { deliver, releaseAction } from "../daemon/mail/deliver.ts";
+import { quoted } from "../core/quote.ts";
 import type { Message } from "../daemon/mail/messages.ts";
 import type { Scope } from "../daemon/mail/search.ts";
 import { withdraw } from "../daemon/mail/withdraw.ts";
 import { ownersSessionId } from "../daemon/session/lifecycle.ts";
 import type { Call } from "./call.ts";
-import { flag, word } from "./fields.ts";
+import { word } from "./fields.ts";
 import { inFull, OUTSIDE, viewOf } from "./message-view.ts";
 import { operation } from "./operation.ts";
 
@@ -79,41 +78,4 @@ const withdrawMessage = operation({
     `${message_id} is ${state}. If it was read first, \`brigade message show\` will say shown.`,
 });
 
-function heldMessages({ daemon, team }: Call, id: string | undefined): Message[] {
-  const cards = daemon.cards
-    .open()
-    .filter((card) => card.team === team.id && card.operation === "message release" && card.askedBy === "brigade");
-  const ids = id ? [id] : cards.map((card) => JSON.parse(card.captured ?? "{}").input.id);
-  return ids.flatMap((each) => daemon.messages.get(team.id, each) ?? []);
-}
-
-const release = operation({
-  name: "message release",
-  summary: "Deliver held mail",
-  // Not a card of an agent's: each held message has its own already, and an agent must not learn what it says.
-  access: "in-person",
-  input: z
-    .object({ id: id.optional().describe("a held message's id"), all: flag("every held message of this team") })
-    .refine(({ id, all }) => !id !== !all, "Give a message id, or --all."),
-  arguments: ["id"],
-  run({ id }, call) {
-    const { daemon, team, card } = call;
-    const asked = heldMessages(call, id);
-    if (!card && asked.length > 0) call.needsOwner(asked.map((message) => releaseAction(team, message)).join("\n"));
-    const held = asked.filter(
-      (message) =>
-        card?.action === releaseAction(team, message) ||
-        daemon.cards.drop(team.id, "message release", { id: message.id }),
-    );
-    if (id && held.length === 0)
-      throw new BrigadeError("not_found", `No message ${quoted(id)} is held.`, "See: brigade cards");
-    for (const message of held) deliver(team, message, true);
-    return { released: held.map((message) => message.id) };
-  },
-  declined({ id }, call) {
-    for (const message of heldMessages(call, id)) call.team.receipts.report(message, "refused", "declined");
-  },
-  text: ({ released }) => `Released ${plural(released.length, "message")}.`,
-});
-
-export const messageOperations = [show, withdrawMessage, release];
+export const messageOperations = [show, withdrawMessage];

@@ -208,3 +208,36 @@ test("a specialist task that can neither wait nor be handed off raises the card 
   await answer(bob, "approve", /^Apply/);
   await untilTask(bob.owner, task, { affinity: "open", state: "OPEN" });
 });
+
+test.each([
+  ["before it had staged all", false],
+  ["once it had staged all", true],
+])("an Apply that a crash cut short %s needs no command to be run again", async (_, isStaged) => {
+  await using sharing = await startSharing();
+  const { alice, bob } = sharing;
+  const skill = skillOf(bob);
+  await alice.owner.ok(SHARE);
+  await answer(bob, "approve", /^Import/);
+  const { card_id } = await untilCard(bob, /^Apply/);
+  await bob.stopDaemon();
+
+  // This leaves what the crash would: the folders part of the way, and a store that knows only of the approval.
+  const daemon = new Daemon(bob.state, { storeFailed() {}, report() {}, stop() {} });
+  await daemon.cards.begin(daemon.cards.require(card_id));
+  const row = daemon.db.get("SELECT * FROM offeredBots");
+  daemon.close();
+  const { manifest, files } = JSON.parse(row.bundle);
+  write(join(dirname(skill), ".reviewer.brigade-new"), {
+    ...Object.fromEntries(files.map(({ path, text }) => [path, text])),
+    "manifest.json": `${JSON.stringify(manifest, null, 2)}\n`,
+    ".brigade-bundle": `${row.team} ${row.member} reviewer\n`,
+  });
+  if (isStaged) writeFileSync(join(bob.state, "applying.json"), JSON.stringify([skill]));
+
+  expect(await cardsOf(bob)).toHaveLength(isStaged ? 0 : 1);
+  expect(readdirSync(dirname(skill))).toEqual(isStaged ? ["reviewer"] : []);
+  if (!isStaged) await answer(bob, "approve", /^Apply/);
+  await untilNotice(alice, "REPLY: bob applied version 1");
+  expect(read(skill, "SKILL.md")).toBe(SKILL);
+  expect((await bob.owner.run(["cards"])).stdout).not.toContain("unknown");
+});

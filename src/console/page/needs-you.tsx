@@ -13,6 +13,7 @@ const MAX_EDITS = 1000;
 const OFFER = { label: "Offered bot", approve: "Approve", decline: "Decline" };
 const KINDS: Record<string, typeof OFFER> = {
   "message release": { label: "Held mail", approve: "Release", decline: "Refuse" },
+  "message release-flood": { label: "Held mail", approve: "Release all", decline: "Refuse all" },
   "loop resume": { label: "Stopped loop", approve: "Let it go on", decline: "Keep it stopped" },
   "bot import": OFFER,
   "bot apply": OFFER,

@@ -30,7 +30,7 @@ function crashBeforeRename(count: number, home: string, folders: string[]) {
   return Bun.spawnSync([process.execPath, "-e", script], { env: {} }).signalCode;
 }
 
-test.each([2, 3, 4])("the next daemon puts back what a crash before rename %d left half done", async (count) => {
+test.each([2, 3, 4])("the next daemon finishes what a crash before rename %d left half done", async (count) => {
   await using machine = new Machine();
   await machine.owner.ok(["board"]);
   await machine.stopDaemon();
@@ -41,6 +41,6 @@ test.each([2, 3, 4])("the next daemon puts back what a crash before rename %d le
   expect(crashBeforeRename(count, machine.state, [first, fresh, last])).toBe("SIGKILL");
 
   await machine.owner.ok(["board"]);
-  expect([first, last].map(readInstalled)).toEqual([before, before]);
-  expect(readdirSync(skills).sort()).toEqual(["first", "last"]);
+  expect([first, fresh, last].map(readInstalled)).toEqual(Array(3).fill([{ path: "SKILL.md", text: "new" }]));
+  expect(readdirSync(skills).sort()).toEqual(["first", "fresh", "last"]);
 });

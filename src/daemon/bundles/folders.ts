@@ -78,28 +78,34 @@ function journalIn(home: string): string {
   return join(home, "applying.json");
 }
 
-/** Gives every folder exactly these files, or leaves them all as they were. After a crash that takes `undoSwaps`. */
+/** Gives every folder exactly these files, or leaves them all as they were. After a crash that takes `finishSwaps`. */
 export function replaceAll(home: string, folders: readonly string[], files: readonly BundleFile[]): void {
-  undoSwaps(home);
+  finishSwaps(home);
   try {
     for (const folder of folders) stage(folder, files);
     writeFileSync(journalIn(home), JSON.stringify(folders), { flush: true });
-    for (const folder of folders) {
-      if (existsSync(folder)) renameSync(folder, beside(folder, "old"));
-      renameSync(beside(folder, "new"), folder);
-    }
-    remove(journalIn(home));
   } catch (error) {
-    undoSwaps(home);
-    for (const folder of folders) remove(beside(folder, "new"));
+    remove(journalIn(home));
+    removeLeftovers(folders);
     throw error;
   }
-  for (const folder of folders) remove(beside(folder, "old"));
+  swapAll(home, folders);
+}
+
+/** Goes on with a `replaceAll` that was cut short once all was staged. It may itself be cut short, and run again. */
+export function finishSwaps(home: string): void {
+  const journal = journalIn(home);
+  // A journal that is not whole was cut short before the first swap.
+  if (existsSync(journal)) swapAll(home, parseJson(z.array(z.string()), readFileSync(journal, "utf8")) ?? []);
+}
+
+/** Only while there is no journal. */
+export function removeLeftovers(folders: readonly string[]): void {
+  for (const folder of folders) for (const what of ["new", "old"] as const) remove(beside(folder, what));
 }
 
 function stage(folder: string, files: readonly BundleFile[]): void {
-  remove(beside(folder, "new"));
-  remove(beside(folder, "old"));
+  removeLeftovers([folder]);
   for (const { path, text } of files) {
     const staged = join(beside(folder, "new"), path);
     mkdirSync(dirname(staged), { recursive: true });
@@ -107,16 +113,23 @@ function stage(folder: string, files: readonly BundleFile[]): void {
   }
 }
 
-/** Puts back the folders of a `replaceAll` that did not finish. It may itself be cut short, and run again. */
-export function undoSwaps(home: string): void {
-  const journal = journalIn(home);
-  if (!existsSync(journal)) return;
-  // A journal that is not whole was cut short before the first swap.
-  const folders = parseJson(z.array(z.string()), readFileSync(journal, "utf8")) ?? [];
-  for (const folder of folders) {
-    if (!existsSync(beside(folder, "new")) && existsSync(folder)) renameSync(folder, beside(folder, "new"));
-    if (existsSync(beside(folder, "old"))) renameSync(beside(folder, "old"), folder);
+/** A folder has been swapped once its staged copy is gone. If one cannot be, all are swapped back. */
+function swapAll(home: string, folders: readonly string[]): void {
+  const isStaged = (folder: string): boolean => existsSync(beside(folder, "new"));
+  let failure: unknown;
+  try {
+    for (const folder of folders.filter(isStaged)) {
+      if (existsSync(folder)) renameSync(folder, beside(folder, "old"));
+      renameSync(beside(folder, "new"), folder);
+    }
+  } catch (error) {
+    failure = error;
+    for (const folder of folders) {
+      if (!isStaged(folder) && existsSync(folder)) renameSync(folder, beside(folder, "new"));
+      if (existsSync(beside(folder, "old"))) renameSync(beside(folder, "old"), folder);
+    }
   }
-  remove(journal);
-  for (const folder of folders) remove(beside(folder, "new"));
+  remove(journalIn(home));
+  removeLeftovers(folders);
+  if (failure) throw failure;
 }

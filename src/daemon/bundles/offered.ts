@@ -14,7 +14,7 @@ import { plural, quoted } from "../../core/quote.ts";
 import { inertLine } from "../../core/text.ts";
 import { digest } from "../../crypto/hash.ts";
 import type { Team } from "../team/team.ts";
-import { readInstalled, replaceAll, skillsFolders } from "./folders.ts";
+import { readInstalled, removeLeftovers, replaceAll, skillsFolders } from "./folders.ts";
 
 /** Says whose bundle a skill's folder is. No bundle can hold a hidden file, so none can bring its own. */
 const MARK = ".brigade-bundle";
@@ -58,6 +58,16 @@ export class OfferedBot {
 
   get isImported(): boolean {
     return this.row.imported === identityOf(this.bundle);
+  }
+
+  /** Whether every skills folder holds exactly this version. */
+  get isInstalled(): boolean {
+    return this.targets().every((folder) => changesBetween(readInstalled(folder), this.#files).length === 0);
+  }
+
+  /** Removes what an Apply that was cut short has left beside the skills. */
+  tidy(): void {
+    removeLeftovers(this.targets());
   }
 
   /** What Apply would do in each skills folder, against what is there now. */
@@ -110,14 +120,9 @@ export class OfferedBot {
   }
 
   apply(): string[] {
-    const { manifest, files } = this.bundle;
     const targets = this.targets();
-    const own = [
-      { path: MANIFEST, text: `${JSON.stringify(manifest, null, 2)}\n` },
-      { path: MARK, text: this.#mark },
-    ];
     try {
-      replaceAll(this.team.daemon.home, targets, [...files, ...own]);
+      replaceAll(this.team.daemon.home, targets, this.#files);
     } catch (error) {
       const message = `The bot cannot be written (${inertLine(reasonOf(error))}), so nothing was changed.`;
       throw new BrigadeError("unavailable", message, `Mend that, then run: brigade bot apply ${this.label}`);
@@ -147,6 +152,16 @@ export class OfferedBot {
   /** The hash ties a card to these very bytes. */
   get #title(): string {
     return `${this.label}, version ${this.row.version} (${digest(this.row.bundle).slice(0, 16)})`;
+  }
+
+  /** All that Apply writes. */
+  get #files(): BundleFile[] {
+    const { manifest, files } = this.bundle;
+    return [
+      ...files,
+      { path: MANIFEST, text: `${JSON.stringify(manifest, null, 2)}\n` },
+      { path: MARK, text: this.#mark },
+    ];
   }
 
   get #mark(): string {

@@ -1,19 +1,17 @@
 import { bestHolder } from "../../core/address.ts";
-import { originOf } from "../../core/gateway.ts";
 import type { Reason } from "../../core/mail.ts";
 import { devicesOf } from "../../core/membership.ts";
 import { ROUTING_BOT } from "../../core/names.ts";
 import type { Policy } from "../../core/policy.ts";
 import { PERSON } from "../../core/presence.ts";
-import { quoted } from "../../core/quote.ts";
 import { routeFor } from "../../harness/list.ts";
 import { isRun } from "../bots/commands.ts";
-import { mayHoldMore, welcomes } from "../gateway/allowed.ts";
+import { welcomes } from "../gateway/allowed.ts";
 import { claimOf, type Session } from "../session/sessions.ts";
 import type { Team } from "../team/team.ts";
 import { forwardWaiting } from "./forward.ts";
 import { noteHeard } from "./loops.ts";
-import { frameOf, type Message, outsideOf } from "./messages.ts";
+import { authorOf, frameOf, type Message, outsideOf } from "./messages.ts";
 
 /** Puts a message that is for this device where it belongs: in inboxes, on hold, or in wait for a session. */
 export function deliver(team: Team, message: Message, released = false): void {
@@ -79,24 +77,8 @@ export function deliverDeferred(team: Team): void {
 
 /** The owner is asked with a card. No agent can see the message meanwhile. */
 export function hold(team: Team, message: Message, reason: Reason): void {
-  if (message.outside && !mayHoldMore(team)) {
-    team.receipts.report(message, "refused", "rate");
-    const text = "More came from outside than can be held, and no agent got it. To read it: brigade log";
-    team.daemon.notices.raise(team.id, "stranger", text);
-    return;
-  }
-  team.receipts.report(message, "held", reason);
-  const question = { operation: "message release", input: { id: message.id }, action: releaseAction(team, message) };
-  team.daemon.cards.raise({ ...question, team: team.id, askedBy: "brigade" });
-}
-
-export function releaseAction(team: Team, message: Message): string {
-  return `Release held message ${message.id} from ${authorOf(team, message)}: ${quoted(message.summary)}`;
-}
-
-function authorOf(team: Team, message: Message): string {
-  const outside = outsideOf(message);
-  return outside ? originOf(outside) : team.handleOf(message.fromPrincipal);
+  if (team.daemon.held.take(team, message)) team.receipts.report(message, "held", reason);
+  else team.receipts.report(message, "refused", "rate");
 }
 
 /** Hands mail that waited for a role to the sessions that now hold it. */

@@ -1,5 +1,5 @@
 import { frame, type Route } from "../../core/frame.ts";
-import { gatewayName, type Outside } from "../../core/gateway.ts";
+import { gatewayName, type Outside, originOf } from "../../core/gateway.ts";
 import {
   broadcastState,
   type Letter,
@@ -213,4 +213,9 @@ export class Messages {
       WHERE team = ? AND state IN ('queued', 'accepted') AND fromDevice = ? AND sentAt < ? ORDER BY number`;
     return this.#db.all(sql, team.id, team.device, sentBefore);
   }
+}
+
+export function authorOf(team: Team, message: Message): string {
+  const outside = outsideOf(message);
+  return outside ? originOf(outside) : team.handleOf(message.fromPrincipal);
 }

@@ -11,7 +11,7 @@ type TakenBack = "withdrawn" | "expired";
 
 /** Takes a message out of this device's inboxes. False if a reader here has already been given some of it. */
 export function removeUnread(team: Team, message: Message): boolean {
-  const { db, inbox, cards } = team.daemon;
+  const { db, inbox, held } = team.daemon;
   const entries = inbox.ofMessage(message.number).filter((entry) => entry.state !== "withdrawn");
   const untouched = entries.filter(
     (entry) => entry.state === "unread" && !entry.paged && !inbox.claimed.has(entry.position),
@@ -19,7 +19,7 @@ export function removeUnread(team: Team, message: Message): boolean {
   if (untouched.length < entries.length && message.toKind !== "all") return false;
   for (const entry of untouched) inbox.update(entry, { state: "withdrawn" });
   for (const table of ["waiting", "deferred"]) db.run(`DELETE FROM ${table} WHERE message = ?`, message.number);
-  cards.drop(team.id, "message release", { id: message.id });
+  held.forget(team, message);
   return true;
 }
 

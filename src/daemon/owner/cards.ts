@@ -102,6 +102,11 @@ export class Cards {
     return this.#db.all("SELECT * FROM cards INDEXED BY openCards WHERE state = 'open' ORDER BY rowid");
   }
 
+  /** Approved, with an action that has not ended. */
+  running(): Card[] {
+    return this.#db.all("SELECT * FROM cards WHERE state = 'running'");
+  }
+
   isOpen(id: string): boolean {
     return this.#db.value("SELECT state FROM cards WHERE id = ?", id) === "open";
   }
@@ -134,7 +139,7 @@ export class Cards {
   }
 
   reportInterrupted(): void {
-    for (const card of this.#db.all<Card>("SELECT * FROM cards WHERE state = 'running'")) {
+    for (const card of this.running()) {
       const outcome =
         "It was approved, but Brigade stopped while it ran. Whether it took effect is unknown, and it is not repeated.";
       this.close(card, "unknown", outcome);
