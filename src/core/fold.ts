@@ -14,12 +14,16 @@ import {
 
 const NO_KEYS: PublicKeys = { sign: "", wrap: "" };
 
+export function changesMembership({ body: { kind } }: Event): boolean {
+  return kind !== "record" && kind !== "transcript" && kind !== "mail" && kind !== "slot";
+}
+
 /** Applies the event at `position`, which `judge` has passed. It changes `team` in place and returns it. */
 export function fold(team: Membership | undefined, event: Event, position: number): Membership {
   const { body } = event;
   if (body.kind === "create") return found(body);
   if (!team) throw new Error("A log starts with its create event.");
-  if (body.kind === "record" || body.kind === "transcript" || body.kind === "mail" || body.kind === "slot") return team;
+  if (!changesMembership(event)) return team;
   if (body.kind !== "key") team.changedAt = position;
   switch (body.kind) {
     case "key":

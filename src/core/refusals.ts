@@ -79,7 +79,11 @@ const EXPLANATIONS: Record<Refusal, [code: ErrorCode, message: string, hint: str
     "An owner frees some with `brigade file drop ID`, or the relay's operator raises --team-storage.",
   ],
   bad_chunk: ["unavailable", "A chunk of the file was damaged on its way to the relay.", "Try again."],
-  disk: ["unavailable", "The relay cannot write to its disk.", "Tell its operator. Mail waits in the outbox."],
+  disk: [
+    "unavailable",
+    "The relay cannot write to its disk or database.",
+    "Tell its operator. Mail waits in the outbox.",
+  ],
   protocol: ["protocol_mismatch", "The relay speaks another version of the protocol.", UPGRADE],
 };
 

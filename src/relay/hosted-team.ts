@@ -1,177 +1,193 @@
-import { type Event, isTeamWide, parseEvent } from "../core/event.ts";
-import { judge } from "../core/judge.ts";
-import { devicesOf } from "../core/membership.ts";
-import type { Refusal } from "../core/refusals.ts";
-import { SECOND } from "../core/time.ts";
-import type { TeamLog } from "../sqlite/team-log.ts";
-import type { BlobStore } from "./blob-store.ts";
+import { LOG_START } from "../core/event.ts";
+import { Allowance } from "./allowance.ts";
+import { Draft } from "./draft.ts";
 import type { Feed } from "./feed.ts";
-import type { RelayStore } from "./store.ts";
+import { type News, newsOf, type RelayStore, type TeamState } from "./store.ts";
+import { appending, needsOf, restoring, type Submission, type Taken } from "./submission.ts";
 
 export interface TeamLimits {
   eventsPerSecond: number;
   storageBytes: number;
 }
 
-export interface Taken {
-  accepted: number;
-  refusal?: Refusal;
+/** All that came in for a team while the round before was being written. It shares one commit. */
+interface Round {
+  reload: boolean;
+  submissions: Submission[];
+  bytes: number;
+  taken: Promise<Taken[]>;
 }
 
-/** A team that has filled its space must still be able to shed a device or leave for another relay. */
-const MAY_USE_RESERVE = new Set(["revoke", "cancel", "move"]);
-const RESERVE_BYTES = 1024 * 1024;
-/** Files are refused before the storage is full, so that they never stop the mail. */
-const SHARE_FOR_FILES = 0.9;
+const ROUND_BYTES = 1024 * 1024;
+/** Deleting fetched mail waits this long for a commit to share. Mail that is handed out twice is dropped. */
+const PRUNE_WITHIN_MS = 250;
+const UNREAD: TeamState = { head: LOG_START, membership: undefined, departed: false, bytes: 0, online: [] };
 
-/** One team on a relay: what it may append, and who is listening. */
+/**
+ * One team on one node. What it holds is a cache: each round is judged against it, and the store takes the result
+ * only if no other node has changed the team meanwhile. Otherwise the cache is read anew and the round judged again.
+ */
 export class HostedTeam {
-  readonly log: TeamLog;
-  readonly feeds = new Map<string, Feed>();
+  state = UNREAD;
   /** The log is handed out only as far as it is on disk: a position that a crash could take back would fork it. */
-  durable: number;
-  #bytes: number;
-  #allowance: number;
-  #refilledAt = performance.now();
+  durable = 0;
+  /** A device's new link ends its old one on this node, so each name has one feed. */
+  readonly feeds = new Map<string, Feed>();
+  /** The chunks that are on their way in or out, and the room that each has been promised. */
+  readonly transfers = new Set<{ device: string; charge: number }>();
+  readonly #allowance: Allowance;
+  readonly #fetched = new Map<string, number>();
+  #linksChanged = false;
+  #pruning: Timer | undefined;
+  #gathering: Round | undefined;
+  #lastRound: Promise<unknown> = Promise.resolve();
 
   constructor(
     readonly store: RelayStore,
     readonly id: string,
-    private readonly limits: TeamLimits,
-    readonly blobs: BlobStore,
+    readonly limits: TeamLimits,
+    private readonly report: (error: unknown) => void,
   ) {
-    this.log = store.log(id);
-    this.durable = this.log.head.position;
-    this.#bytes = store.bytesOf(id);
-    this.#allowance = limits.eventsPerSecond;
+    this.#allowance = new Allowance(limits.eventsPerSecond);
   }
 
-  get roomForFiles(): number {
-    return Math.max(0, Math.floor(this.limits.storageBytes * SHARE_FOR_FILES) - this.#bytes - this.blobs.bytes);
+  /** Resolves once `state` has all that any node had written when this was called. */
+  async refresh(): Promise<void> {
+    const round = this.#round();
+    round.reload = true;
+    await round.taken;
   }
 
-  /** New events, each written by the device that sends them. */
   append(device: string, texts: readonly string[]): Promise<Taken> {
-    return this.#take(texts, (event) => {
-      if (!this.#spend()) return "rate";
-      if (event.author !== device) return "forged";
-      const { body } = event;
-      if (isTeamWide(event) && this.log.has(event)) return undefined;
-      if (!this.#isHome() && !(body.kind === "move" && body.home.relay === this.store.id)) return "moved";
-      if (body.kind === "join" && Date.now() > (this.log.membership?.invites[device]?.expires ?? 0)) {
-        return "invite_expired";
-      }
-      return this.#admit(event, true);
-    });
+    return this.#submit(appending(device, texts, this.#allowance.spend(texts.length)));
   }
 
-  /** Events that another relay, or this one before it lost them, has already ordered. */
   restore(after: number, texts: readonly string[], byOperator: boolean): Promise<Taken> {
-    if (byOperator && this.store.hasDeparted(this.id)) this.store.setDeparted(this.id, false);
-    let position = after;
-    return this.#take(texts, (event) => {
-      position++;
-      if (!byOperator && !this.#spend()) return "rate";
-      if (position <= this.log.head.position) return this.log.eventAt(position) === event.text ? undefined : "forked";
-      if (position > this.log.head.position + 1) return "ahead";
-      if (!isTeamWide(event) || this.log.has(event)) return "malformed";
-      return this.store.hasDeparted(this.id) ? "moved" : this.#admit(event, false);
-    });
+    const allowed = byOperator ? texts.length : this.#allowance.spend(texts.length);
+    return this.#submit(restoring(after, texts, allowed, byOperator));
+  }
+
+  async hashAt(position: number): Promise<string> {
+    const { head } = this.state;
+    if (position === head.position) return head.hash;
+    return (await this.store.recall(this.id, [position], [])).hashes[0]?.hash ?? LOG_START.hash;
   }
 
   prune(device: string, through: number): void {
-    this.#bytes -= this.store.pruneMail(this.id, device, through);
+    this.#fetched.set(device, through);
+    this.#pruning ??= setTimeout(() => this.flush(), PRUNE_WITHIN_MS);
   }
 
-  attach(feed: Feed): void {
+  async attach(feed: Feed): Promise<void> {
     const replaced = this.feeds.get(feed.name);
     this.feeds.set(feed.name, feed);
     replaced?.reader.end();
-    feed.pump();
-    if (!feed.logOnly) this.#announce(feed.device);
+    this.#linksChanged ||= !feed.logOnly;
+    await this.#round().taken;
+    feed.start();
   }
 
-  detach(feed: Feed): void {
+  async detach(feed: Feed): Promise<void> {
     if (this.feeds.get(feed.name) !== feed) return;
     this.feeds.delete(feed.name);
-    if (!feed.logOnly) this.#announce(feed.device);
+    this.#linksChanged ||= !feed.logOnly;
+    await this.flush();
   }
 
-  /** Tells the others that a device came, went or changed its slot. */
-  #announce(device: string): void {
-    for (const feed of this.feeds.values()) feed.deviceChanged(device);
+  /** Another node has changed the team. */
+  hear(news: News): void {
+    if (news.state) this.refresh().catch(this.report);
+    for (const feed of this.feeds.values()) feed.hear(news);
   }
 
-  async #take(texts: readonly string[], take: (event: Event) => Refusal | undefined): Promise<Taken> {
-    const taken: Taken = { accepted: 0 };
-    let mustSync = false;
-    for (const text of texts) {
-      const event = parseEvent(text);
-      taken.refusal = event ? take(event) : "malformed";
-      if (taken.refusal) break;
-      taken.accepted++;
-      mustSync ||= event?.body.kind !== "slot";
-    }
-    // Mail need not wait for our disk: if we lose it, its sender repeats it and its reader drops the repeat.
-    for (const feed of this.feeds.values()) feed.pump();
-    const { position } = this.log.head;
-    if (mustSync) await this.store.synced();
-    if (mustSync && position > this.durable) {
-      this.durable = position;
-      for (const feed of this.feeds.values()) feed.logGrew();
-    }
+  /** Writes what nobody waits for. */
+  async flush(): Promise<void> {
+    clearTimeout(this.#pruning);
+    this.#pruning = undefined;
+    await this.#round().taken.catch(this.report);
+  }
+
+  async #submit(submission: Submission): Promise<Taken> {
+    const round = this.#round();
+    const index = round.submissions.push(submission) - 1;
+    for (const { text } of submission.events) round.bytes += text.length;
+    const taken = (await round.taken)[index] as Taken;
+    if (submission.events.slice(0, taken.accepted).some(({ body }) => body.kind !== "slot")) await this.#sync();
     return taken;
   }
 
-  #admit(event: Event, live: boolean): Refusal | undefined {
-    const rejection = judge(this.log, event);
-    if (rejection) return rejection;
-    const { body } = event;
-    if (body.kind === "slot") {
-      this.store.setSlot(this.id, event);
-      this.#announce(event.author);
+  #round(): Round {
+    if (this.#gathering && this.#gathering.bytes < ROUND_BYTES) return this.#gathering;
+    const round: Round = {
+      reload: false,
+      submissions: [],
+      bytes: 0,
+      taken: this.#lastRound.then(() => this.#play(round)),
+    };
+    // Whoever started the round hears of its failure.
+    this.#lastRound = round.taken.catch(() => {});
+    this.#gathering = round;
+    return round;
+  }
+
+  async #play(round: Round): Promise<Taken[]> {
+    if (this.#gathering === round) this.#gathering = undefined;
+    if (round.reload) await this.#reload();
+    while (round.submissions.length > 0 || this.#linksChanged || this.#fetched.size > 0) {
+      const taken = await this.#write(round.submissions);
+      if (taken) return taken;
+      await this.#reload();
+    }
+    return [];
+  }
+
+  /** Undefined if another node came first. A refusal too stands only if it was given on the team's latest state. */
+  async #write(submissions: Submission[]): Promise<Taken[] | undefined> {
+    const draft = await this.#draftFor(submissions);
+    const taken = submissions.map((submission) => submission.applyTo(draft));
+    const { change } = draft;
+    change.fetched = new Map([...this.#fetched, ...change.fetched]);
+    if (this.#linksChanged)
+      change.linked = [...this.feeds.values()].flatMap((feed) => (feed.logOnly ? [] : feed.device));
+    this.#linksChanged = false;
+
+    const bytes = await this.store.write(change);
+    if (bytes === undefined) {
+      this.#linksChanged ||= !!change.linked;
       return undefined;
     }
-    const bytes = Buffer.byteLength(event.text);
-    const readers = body.kind === "mail" ? Object.keys(body.to) : [];
-    const needed = bytes * Math.max(1, readers.length);
-    const limit = this.limits.storageBytes + (MAY_USE_RESERVE.has(body.kind) ? RESERVE_BYTES : 0);
-    if (this.#bytes + this.blobs.bytes + needed > limit) return "storage";
-    if (body.kind !== "mail") this.#extendLog(event, bytes, live);
-    for (const device of readers) {
-      if (this.store.addMail(this.id, device, event, this.log.head.position)) this.#bytes += bytes;
-      this.feeds.get(device)?.mailCame();
+    this.state = { ...change.after, bytes };
+    for (const [device, through] of change.fetched) {
+      if ((this.#fetched.get(device) ?? 0) <= through) this.#fetched.delete(device);
     }
-    return undefined;
+    // Mail need not wait for our disk: if we lose it, its sender repeats it and its reader drops the repeat.
+    const news = newsOf(change);
+    for (const feed of this.feeds.values()) feed.hear(news);
+    if (change.linked) await this.#reload();
+    return taken;
   }
 
-  #extendLog(event: Event, bytes: number, live: boolean): void {
-    const { body } = event;
-    const before = body.kind === "revoke" && this.log.membership ? devicesOf(this.log.membership, body.member) : [];
-    this.log.append(event);
-    this.#bytes += bytes;
-    for (const { id } of before.filter((device) => device.removedAt)) {
-      this.prune(id, Number.MAX_SAFE_INTEGER);
-      this.store.dropSlot(this.id, id);
-    }
-    if (live && body.kind === "move") this.store.setDeparted(this.id, !this.#isHome());
+  async #draftFor(submissions: Submission[]): Promise<Draft> {
+    const { id, store, state, limits } = this;
+    const { positions, events } = needsOf(submissions, state.head.position);
+    const recalled =
+      positions.length + events.length > 0 ? await store.recall(id, positions, events) : { hashes: [], known: [] };
+    return new Draft(id, state, recalled, { relay: store.id, storageBytes: limits.storageBytes, now: Date.now() });
   }
 
-  #isHome(): boolean {
-    return this.log.membership?.home.relay === this.store.id;
+  async #reload(): Promise<void> {
+    const before = this.state;
+    this.state = await this.store.load(this.id, before === UNREAD ? undefined : before);
+    const cameOrWent = new Set(before.online).symmetricDifference(new Set(this.state.online));
+    if (cameOrWent.size > 0) for (const feed of this.feeds.values()) feed.cameOrWent(cameOrWent);
+    if (this.state.head.position > before.head.position) await this.#sync();
   }
 
-  /** A token bucket that holds one second's worth. */
-  #spend(): boolean {
-    const { eventsPerSecond } = this.limits;
-    const now = performance.now();
-    this.#allowance = Math.min(
-      eventsPerSecond,
-      this.#allowance + ((now - this.#refilledAt) / SECOND) * eventsPerSecond,
-    );
-    this.#refilledAt = now;
-    if (this.#allowance < 1) return false;
-    this.#allowance--;
-    return true;
+  async #sync(): Promise<void> {
+    const { position } = this.state.head;
+    await this.store.synced();
+    if (position <= this.durable) return;
+    this.durable = position;
+    for (const feed of this.feeds.values()) feed.pump();
   }
 }

@@ -5,8 +5,8 @@ import { REFUSALS } from "../core/refusals.ts";
 export const LINK_PROTOCOL = 1;
 export const MAX_FRAME_BYTES = 4 * 1024 * 1024;
 /** A batch of events is closed once it holds this many, or this many bytes. */
-const MAX_BATCH_EVENTS = 512;
-const BATCH_BYTES = 256 * 1024;
+export const MAX_BATCH_EVENTS = 512;
+export const BATCH_BYTES = 256 * 1024;
 
 const count = z.int().min(0);
 const events = z.array(z.string()).max(MAX_BATCH_EVENTS);
@@ -77,4 +77,9 @@ export function takeBatch<Item>(next: () => Item | undefined, size: (item: Item)
     bytes += size(item);
   }
   return batch;
+}
+
+export function isFullBatch(events: readonly string[]): boolean {
+  const bytes = events.reduce((sum, event) => sum + Buffer.byteLength(event), 0);
+  return events.length >= MAX_BATCH_EVENTS || bytes >= BATCH_BYTES;
 }

@@ -1,42 +1,63 @@
 import { timingSafeEqual } from "node:crypto";
-import { dirname, join } from "node:path";
-import { reasonOf } from "../core/errors.ts";
-import { FILE_LIFETIME } from "../core/file.ts";
-import { MAIL_LIFETIME } from "../core/mail.ts";
-import { HOUR } from "../core/time.ts";
+import type { Refusal } from "../core/refusals.ts";
+import { HOUR, SECOND } from "../core/time.ts";
 import { sha256 } from "../crypto/hash.ts";
-import { namesIn } from "../platform/folders.ts";
-import { BlobStore } from "./blob-store.ts";
 import { Connection } from "./connection.ts";
-import { HostedTeam, type TeamLimits } from "./hosted-team.ts";
+import type { TeamLimits } from "./hosted-team.ts";
+import { Hosting } from "./hosting.ts";
 import type { Channel, ChannelListener } from "./protocol.ts";
-import { RelayStore } from "./store.ts";
+import type { RelayStore, StoreListener } from "./store.ts";
+import type { Taken } from "./submission.ts";
 
 /** Past this many links that have proved nothing, the oldest makes way, so that idle ones cannot lock members out. */
 const MAX_STRANGERS = 256;
+/** A store that would not open is left alone for this long. */
+const REOPEN_AFTER = SECOND / 4;
+
+/** Hears what a relay does, and is told no content. */
+export interface Observer {
+  problem(error: unknown): void;
+  appended?(taken: Taken, milliseconds: number): void;
+  handedOut?(events: number): void;
+}
 
 export interface RelayOptions {
-  path: string;
+  open(listener: StoreListener): RelayStore | Promise<RelayStore>;
   /** Whoever has it may put a team on this relay. */
   token: string;
   limits: TeamLimits;
-  report(problem: string): void;
+  /** How long unfetched mail and files are kept, in milliseconds. */
+  retention: number;
+  observer: Observer;
 }
 
-/** Orders and stores the events of many teams. It holds no key, and can read none of their content. */
+/**
+ * One node of a relay. It orders and stores the events of many teams, holds no key, and can read no content.
+ * When its store fails it forgets all that it knew: devices reconnect, and the store is opened afresh.
+ */
 export class Relay {
-  readonly id: string;
-  readonly #teams = new Map<string, HostedTeam>();
+  readonly observer: Observer;
   readonly #connections = new Set<Connection>();
   readonly #strangers = new Set<Connection>();
   readonly #sweeper = setInterval(() => this.#sweep(), HOUR).unref();
-  readonly #blobFolder: string;
-  #opened: RelayStore | undefined;
+  #opening: Promise<Hosting> | undefined;
+  #opened: Hosting | undefined;
+  #closed = false;
 
   constructor(private readonly options: RelayOptions) {
-    this.id = this.#store.id;
-    this.#blobFolder = join(dirname(options.path), "blobs");
-    this.#sweep();
+    this.observer = options.observer;
+    this.#opening = this.#open();
+    void this.#sweep();
+  }
+
+  get counts(): { links: number; teams: number; isReady: boolean } {
+    return { links: this.#connections.size, teams: this.#opened?.size ?? 0, isReady: !!this.#opened };
+  }
+
+  async hosting(): Promise<Hosting> {
+    if (this.#closed) throw new Error("The relay is shutting down.");
+    this.#opening ??= this.#open();
+    return this.#opening;
   }
 
   accept(channel: Channel): ChannelListener {
@@ -45,7 +66,6 @@ export class Relay {
     this.#strangers.add(connection);
     const [oldest] = this.#strangers;
     if (this.#strangers.size > MAX_STRANGERS) oldest?.end();
-    connection.greet();
     return connection;
   }
 
@@ -59,61 +79,61 @@ export class Relay {
     return this.#connections.delete(connection);
   }
 
-  existing(id: string): HostedTeam | undefined {
-    return this.#teams.get(id) ?? (this.#store.log(id).membership ? this.host(id) : undefined);
-  }
-
-  host(id: string): HostedTeam {
-    const team =
-      this.#teams.get(id) ??
-      new HostedTeam(this.#store, id, this.options.limits, new BlobStore(join(this.#blobFolder, id)));
-    this.#teams.set(id, team);
-    return team;
-  }
-
-  dropIfEmpty(team: HostedTeam): void {
-    if (!team.log.membership) this.#teams.delete(team.id);
-  }
-
   acceptsToken(token: string): boolean {
     return timingSafeEqual(Buffer.from(sha256(token)), Buffer.from(sha256(this.options.token)));
   }
 
-  report(problem: string): void {
-    this.options.report(problem);
+  /** Takes nothing new, answers what is under way, and ends every link. */
+  async drain(): Promise<void> {
+    this.#closed = true;
+    await Promise.all([...this.#connections].map((connection) => connection.drain()));
   }
 
-  close(): void {
+  async [Symbol.asyncDispose](): Promise<void> {
+    this.#closed = true;
     clearInterval(this.#sweeper);
-    this.#opened?.close();
+    const opened = this.#opened;
     this.#dropAll();
+    await opened?.store.close().catch((error) => this.observer.problem(error));
   }
 
-  /** After a failed write, what is in memory is ahead of the disk. Devices reconnect, and the store opens afresh. */
-  get #store(): RelayStore {
-    this.#opened ??= new RelayStore(this.options.path, (error) => {
-      this.report(error.message);
-      this.#dropAll("disk");
+  #open(): Promise<Hosting> {
+    const { open, limits, observer } = this.options;
+    const store = open({
+      hosts: (team) => !!this.#opened?.hosts(team),
+      heard: (team, news) => this.#opened?.hear(team, news),
+      failed: (error) => {
+        observer.problem(error);
+        this.#dropAll("disk");
+      },
     });
-    return this.#opened;
+    const host = (store: RelayStore): Hosting => {
+      this.#opened = new Hosting(store, limits, (error) => observer.problem(error));
+      return this.#opened;
+    };
+    if (!(store instanceof Promise)) return Promise.resolve(host(store));
+    return store.then(host, (error) => {
+      observer.problem(error);
+      setTimeout(() => this.#dropAll("disk"), REOPEN_AFTER).unref();
+      throw error;
+    });
   }
 
-  #dropAll(refusal?: "disk"): void {
+  #dropAll(refusal?: Refusal): void {
     const connections = [...this.#connections];
+    this.#opening = undefined;
     this.#opened = undefined;
-    this.#teams.clear();
     this.#connections.clear();
     for (const connection of connections) connection.end(refusal);
   }
 
-  /** Removes old files, and old mail, which its sender has withdrawn by then. */
-  #sweep(): void {
+  async #sweep(): Promise<void> {
     try {
-      const old = this.#store.mailBefore(Date.now() - MAIL_LIFETIME);
-      for (const { team, device, through } of old) this.host(team).prune(device, through);
-      for (const team of namesIn(this.#blobFolder)) this.existing(team)?.blobs.expire(Date.now() - FILE_LIFETIME);
+      const hosting = await this.hosting();
+      hosting.forgetIdle();
+      await hosting.store.expire(Date.now() - this.options.retention);
     } catch (error) {
-      this.report(reasonOf(error));
+      if (this.#opened) this.observer.problem(error);
     }
   }
 }

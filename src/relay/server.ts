@@ -1,32 +1,63 @@
-import type { TLSOptions } from "bun";
+import type { Server, TLSOptions } from "bun";
 import { MAX_BLOB_BYTES } from "../core/file.ts";
 import { DEVICE_HEADER } from "./blob-protocol.ts";
 import { answerBlobRequest } from "./blob-requests.ts";
+import type { Metrics } from "./metrics.ts";
 import { type ChannelListener, MAX_FRAME_BYTES } from "./protocol.ts";
 import type { Relay } from "./relay.ts";
 
 /** Devices ping four times as often, so one that is silent for this long has gone. */
 const IDLE_SECONDS = 60;
 
-export interface Listening {
+export interface Address {
+  hostname: string;
   port: number;
-  stop(): Promise<void>;
+  tls?: TLSOptions;
 }
 
+type RelayServer = Server<{ link?: ChannelListener }>;
+
 /** Serves a relay over WebSocket, and its blobs over HTTP, at any path, so that a proxy may put it under any prefix. */
-export function serveRelay(relay: Relay, hostname: string, port: number, tls?: TLSOptions): Listening {
-  const server = Bun.serve<{ link?: ChannelListener }>({
-    hostname,
-    port,
-    tls,
+export function serveRelay(relay: Relay, metrics: Metrics, address: Address): RelayServer {
+  async function isReady(): Promise<boolean> {
+    return relay.hosting().then(Boolean, () => false);
+  }
+
+  async function answer(request: Request, server: RelayServer): Promise<Response | undefined> {
+    if (request.headers.has("upgrade")) {
+      // A balancer takes this status as the sign to try another node.
+      if (!(await isReady())) return new Response("not ready\n", { status: 503 });
+      if (server.upgrade(request, { data: {} })) return undefined;
+    }
+    if (request.headers.has(DEVICE_HEADER)) return answerBlobRequest(relay, request);
+    switch (new URL(request.url).pathname) {
+      case "/healthz":
+        return new Response("ok\n");
+      case "/readyz":
+        return (await isReady()) ? new Response("ready\n") : new Response("not ready\n", { status: 503 });
+      case "/metrics":
+        if (mayReadMetrics(request, server)) return metrics.response();
+        return new Response("Ask from this host, or send the relay's token as a bearer token.\n", { status: 403 });
+      default:
+        return new Response("Brigade relay\n");
+    }
+  }
+
+  function mayReadMetrics(request: Request, server: RelayServer): boolean {
+    const { headers } = request;
+    const token = /^bearer (.+)$/i.exec(headers.get("authorization") ?? "")?.[1];
+    if (token) return relay.acceptsToken(token);
+    const isForwarded = headers.has("x-forwarded-for") || headers.has("forwarded");
+    return !isForwarded && /^(::1|(::ffff:)?127\..+)$/.test(server.requestIP(request)?.address ?? "");
+  }
+
+  return Bun.serve({
+    ...address,
     development: false,
     reusePort: false,
     maxRequestBodySize: MAX_BLOB_BYTES,
     idleTimeout: IDLE_SECONDS,
-    fetch(request, server) {
-      if (request.headers.has(DEVICE_HEADER)) return answerBlobRequest(relay, request);
-      return server.upgrade(request, { data: {} }) ? undefined : new Response("Brigade relay\n");
-    },
+    fetch: answer,
     websocket: {
       maxPayloadLength: MAX_FRAME_BYTES,
       backpressureLimit: 2 * MAX_FRAME_BYTES,
@@ -40,5 +71,4 @@ export function serveRelay(relay: Relay, hostname: string, port: number, tls?: T
       close: (socket) => socket.data.link?.closed("closed"),
     },
   });
-  return { port: server.port ?? port, stop: () => server.stop(true) };
 }

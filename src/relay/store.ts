@@ -1,24 +1,21 @@
-import type { BrigadeError } from "../core/errors.ts";
-import type { Event } from "../core/event.ts";
-import { Database } from "../sqlite/database.ts";
-import { TeamLog } from "../sqlite/team-log.ts";
+import type { Event, Head } from "../core/event.ts";
+import type { Membership } from "../core/membership.ts";
 
-const MIGRATIONS = [
-  `CREATE TABLE relay (id TEXT NOT NULL);
-   INSERT INTO relay VALUES ('r_' || lower(hex(randomblob(8))));
-   CREATE TABLE log (
-     team TEXT NOT NULL, position INTEGER NOT NULL, hash TEXT NOT NULL,
-     id TEXT NOT NULL, author TEXT NOT NULL, event TEXT NOT NULL,
-     PRIMARY KEY (team, position), UNIQUE (team, id, author));
-   CREATE TABLE memberships (team TEXT PRIMARY KEY, state TEXT NOT NULL);
-   CREATE TABLE departed (team TEXT PRIMARY KEY);
-   CREATE TABLE mail (
-     number INTEGER PRIMARY KEY AUTOINCREMENT, team TEXT NOT NULL, device TEXT NOT NULL,
-     id TEXT NOT NULL, author TEXT NOT NULL, after INTEGER NOT NULL, at INTEGER NOT NULL, event TEXT NOT NULL,
-     UNIQUE (team, device, id, author));
-   CREATE INDEX mailbox ON mail (team, device);
-   CREATE TABLE slots (team TEXT NOT NULL, device TEXT NOT NULL, event TEXT NOT NULL, PRIMARY KEY (team, device))`,
-];
+/** All that a relay must know of a team to judge its next event. It is never changed in place. */
+export interface TeamState {
+  head: Head;
+  /** Missing for a team that the relay does not have. */
+  membership: Membership | undefined;
+  /** The team has moved to another relay. */
+  departed: boolean;
+  /** What its log, unfetched mail and files take. */
+  bytes: number;
+  /** The devices that have a link to any node. */
+  online: readonly string[];
+}
+
+export type EventName = Pick<Event, "id" | "author">;
+export type LogEntry = Head & EventName & { event: string };
 
 /** `after` is the position of the log when the mail came in. It is handed out between that event and the next. */
 export interface StoredMail {
@@ -27,76 +24,89 @@ export interface StoredMail {
   event: string;
 }
 
-/** All that a relay keeps. */
-export class RelayStore {
-  readonly #db: Database;
-  /** Names this store, whatever address it is reached at. */
+/** What one commit does to one team. */
+export interface Change {
+  team: string;
+  before: TeamState;
+  after: TeamState;
+  log: LogEntry[];
+  /** A mailbox that has the event already keeps its one copy. */
+  mail: (EventName & { readers: string[]; after: number; event: string })[];
+  /** Null removes a device's slot. */
+  slots: Map<string, string | null>;
+  /** The number up to which each device's mail is deleted. */
+  fetched: Map<string, number>;
+  /** The devices that have a link to this node, if that has changed. */
+  linked?: string[];
+}
+
+/** What a change means for those who read the team. */
+export interface News {
+  /** Whether `load` now answers differently. */
+  state: boolean;
+  mailFor: readonly string[] | "anyone";
+  slotsOf: readonly string[] | "anyone";
+}
+
+/** The part of a log that it takes to judge some new events. */
+export interface Recalled {
+  hashes: Head[];
+  known: EventName[];
+}
+
+export interface StoreListener {
+  /** Whether this node wants news of the team. */
+  hosts(team: string): boolean;
+  /** Another node has changed the team. */
+  heard(team: string, news: News): void;
+  /** What is in memory may now differ from what is stored. The store has closed, and is to be opened afresh. */
+  failed(error: unknown): void;
+}
+
+/**
+ * All that a relay keeps. A store has no rules: it records changes that were judged elsewhere.
+ * `log`, `mail` and `slots` answer with one batch, from the front, as `takeBatch` would cut it.
+ */
+export interface RelayStore {
+  /** Names the store, whatever node or address it is reached at. */
   readonly id: string;
+  readonly chunks: Chunks;
+  /** `known` is an earlier answer. Whatever of it still holds is not read again. */
+  load(team: string, known?: TeamState): Promise<TeamState>;
+  recall(team: string, positions: number[], events: EventName[]): Promise<Recalled>;
+  /** All or nothing. Gives the team's `bytes`, or undefined if another node changed the team first. */
+  write(change: Change): Promise<number | undefined>;
+  /** Resolves when every finished write is on disk. */
+  synced(): Promise<void>;
+  log(team: string, after: number, through: number): Promise<string[]>;
+  mail(team: string, device: string, after: number): Promise<StoredMail[]>;
+  slots(team: string, devices: string[]): Promise<(string | null)[]>;
+  /** Deletes the mail that came before `time`, and the files whose last chunk did. */
+  expire(time: number): Promise<void>;
+  close(): Promise<void>;
+}
 
-  constructor(path: string, onFailure: (error: BrigadeError) => void) {
-    this.#db = new Database(path, MIGRATIONS, onFailure);
-    this.id = String(this.#db.value("SELECT id FROM relay"));
-  }
+/** Sealed chunks of files, each named by its hash. */
+export interface Chunks {
+  files(team: string): Promise<string[]>;
+  hashes(team: string, file: string): Promise<string[]>;
+  get(team: string, file: string, hash: string): Promise<Blob | Uint8Array | undefined>;
+  /** Resolves once the chunk is on disk. Putting it again changes nothing. */
+  put(team: string, file: string, hash: string, bytes: Uint8Array): Promise<void>;
+  drop(team: string, file: string): Promise<void>;
+}
 
-  log(team: string): TeamLog {
-    return new TeamLog(this.#db, team);
-  }
+/** A chunk counts as at least this much, which bounds how many a team can have. */
+const MIN_CHARGE = 16 * 1024;
 
-  bytesOf(team: string): number {
-    const size = "SELECT total(octet_length(event))";
-    return this.#db.value(`SELECT (${size} FROM log WHERE team = ?1) + (${size} FROM mail WHERE team = ?1)`, team) ?? 0;
-  }
+export function chargeFor(bytes: number): number {
+  return Math.max(MIN_CHARGE, bytes);
+}
 
-  hasDeparted(team: string): boolean {
-    return !!this.#db.value("SELECT 1 FROM departed WHERE team = ?", team);
-  }
-
-  setDeparted(team: string, departed: boolean): void {
-    this.#db.run(departed ? "INSERT OR IGNORE INTO departed VALUES (?)" : "DELETE FROM departed WHERE team = ?", team);
-  }
-
-  /** False if the mailbox has it already. */
-  addMail(team: string, device: string, { id, author, text }: Event, after: number): boolean {
-    const sql = "INSERT OR IGNORE INTO mail (team, device, id, author, after, at, event) VALUES (?, ?, ?, ?, ?, ?, ?)";
-    return this.#db.run(sql, team, device, id, author, after, Date.now(), text).changes > 0;
-  }
-
-  nextMail(team: string, device: string, number: number): StoredMail | undefined {
-    const sql =
-      "SELECT number, after, event FROM mail WHERE team = ? AND device = ? AND number > ? ORDER BY number LIMIT 1";
-    return this.#db.get(sql, team, device, number);
-  }
-
-  /** Returns the bytes that this frees. */
-  pruneMail(team: string, device: string, through: number): number {
-    const rows = "FROM mail WHERE team = ? AND device = ? AND number <= ?";
-    const bytes = this.#db.value<number>(`SELECT total(octet_length(event)) ${rows}`, team, device, through) ?? 0;
-    if (bytes > 0) this.#db.run(`DELETE ${rows}`, team, device, through);
-    return bytes;
-  }
-
-  /** Every mailbox that holds mail from before `time`, and how far that mail goes. */
-  mailBefore(time: number): { team: string; device: string; through: number }[] {
-    return this.#db.all("SELECT team, device, max(number) AS through FROM mail WHERE at < ? GROUP BY 1, 2", time);
-  }
-
-  slot(team: string, device: string): string | undefined {
-    return this.#db.value("SELECT event FROM slots WHERE team = ? AND device = ?", team, device);
-  }
-
-  setSlot(team: string, { author, text }: Event): void {
-    this.#db.run("INSERT OR REPLACE INTO slots VALUES (?, ?, ?)", team, author, text);
-  }
-
-  dropSlot(team: string, device: string): void {
-    this.#db.run("DELETE FROM slots WHERE team = ? AND device = ?", team, device);
-  }
-
-  synced(): Promise<void> {
-    return this.#db.synced();
-  }
-
-  close(): void {
-    this.#db.close();
-  }
+export function newsOf({ before, after, mail, slots, linked }: Change): News {
+  return {
+    state: after.head !== before.head || after.departed !== before.departed || !!linked,
+    mailFor: [...new Set(mail.flatMap(({ readers }) => readers))],
+    slotsOf: [...slots.keys()],
+  };
 }

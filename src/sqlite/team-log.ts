@@ -1,10 +1,10 @@
 import { type Event, type Head, headAfter, LOG_START } from "../core/event.ts";
-import { fold } from "../core/fold.ts";
+import { changesMembership, fold } from "../core/fold.ts";
 import type { LogView } from "../core/judge.ts";
 import type { Membership } from "../core/membership.ts";
 import type { Database } from "./database.ts";
 
-/** One team's log in the tables `log` and `memberships`, with its fold kept beside it. Daemon and relay both use it. */
+/** One team's log in the tables `log` and `memberships`, with its fold kept beside it. */
 export class TeamLog implements LogView {
   head: Head;
   membership: Membership | undefined;
@@ -48,7 +48,7 @@ export class TeamLog implements LogView {
     this.db.insert("log", { team, ...head, id: event.id, author: event.author, event: event.text });
     this.head = head;
     this.membership = fold(this.membership, event, head.position);
-    if (event.body.kind === "record" || event.body.kind === "transcript") return;
+    if (!changesMembership(event)) return;
     this.db.run("INSERT OR REPLACE INTO memberships VALUES (?, ?)", team, JSON.stringify(this.membership));
   }
 }

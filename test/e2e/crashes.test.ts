@@ -122,7 +122,7 @@ onLinux("a relay with a full disk accepts nothing, and the mail waits in the out
   limitFiles(team.relay.pid, 1);
   expect(await team.alice.send("bob", "during")).toMatchObject({
     status: "queued",
-    note: "The relay cannot write to its disk.",
+    note: "The relay cannot write to its disk or database.",
   });
 
   limitFiles(team.relay.pid, "unlimited");

@@ -163,7 +163,7 @@ test("files fill the team's storage but leave room for mail, until they are drop
   const longAgo = new Date(Date.now() - 31 * DAY);
   utimesSync(dirname(filesIn(relay.data, "blobs")[0]), longAgo, longAgo);
   await relay.start();
-  expect(filesIn(relay.data, "blobs")).toEqual([]);
+  await eventually(() => filesIn(relay.data, "blobs").length === 0, "the old file to be removed");
 });
 
 test("a team takes its files along, from the embedded relay to a server and on to another", async () => {

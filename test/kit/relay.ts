@@ -11,7 +11,17 @@ export class RelayProcess {
   #port = 0;
   #child: Bun.Subprocess | undefined;
 
-  constructor(private readonly args: string[] = []) {}
+  /** What it has logged, over all its starts. */
+  stderr = "";
+
+  constructor(
+    private readonly args: string[] = [],
+    private readonly env: Record<string, string> = {},
+  ) {}
+
+  get port() {
+    return this.#port;
+  }
 
   get pid() {
     return this.#child?.pid;
@@ -21,9 +31,10 @@ export class RelayProcess {
     await eventually(async () => {
       const command = [executable, "relay", "--listen", `127.0.0.1:${this.#port}`, "--data", this.data, "--json"];
       const child = Bun.spawn([...command, ...this.args], {
-        env: { BRIGADE_RELAY_TOKEN: RELAY_TOKEN },
-        stderr: "ignore",
+        env: { BRIGADE_RELAY_TOKEN: RELAY_TOKEN, ...this.env },
+        stderr: "pipe",
       });
+      void this.#keepLog(child.stderr);
       this.#child = child;
       const { value } = await child.stdout.getReader().read();
       // Another connection may be using the port for a moment.
@@ -36,7 +47,11 @@ export class RelayProcess {
 
   async kill(signal: NodeJS.Signals = "SIGKILL") {
     this.#child?.kill(signal);
-    await this.#child?.exited;
+    return this.#child?.exited;
+  }
+
+  async #keepLog(stream: ReadableStream<Uint8Array>) {
+    for await (const bytes of stream) this.stderr += Buffer.from(bytes);
   }
 
   async [Symbol.asyncDispose]() {

@@ -41,6 +41,8 @@ export class Device implements Replica {
   readonly logOnly = false;
   readonly log: CheckedLog & Replica["log"];
   readonly mail: string[] = [];
+  /** Every event that it was handed, in that order. */
+  readonly taken: string[] = [];
   readonly presence = new Map<string, Page["presence"][number]>();
   transport!: Transport;
   failing = false;
@@ -80,6 +82,7 @@ export class Device implements Replica {
 
   async take({ events, presence }: Page) {
     if (this.failing) throw new Error("The disk is full.");
+    this.taken.push(...events);
     for (const event of events.map(parseEvent)) {
       if (isTeamWide(event)) expect(this.log.offer(event.text)).toBeUndefined();
       else this.mail.push(event.text);
@@ -187,8 +190,12 @@ export function transportContract(open: () => Promise<Backend>) {
     bob.failing = false;
     await bob.connect();
     await bob.transport.probe();
-    await bob.connect();
     expect(bob.mail).toEqual(mail);
+    // Another node may hand it out once more before it is deleted.
+    await eventually(async () => {
+      bob.mail.length = 0;
+      return (await bob.connect()).mail.length === 0;
+    }, "the mail to be deleted");
     expect(alice.mail).toEqual([]);
   });
 

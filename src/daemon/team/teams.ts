@@ -1,10 +1,11 @@
-import { join } from "node:path";
-import { BrigadeError } from "../../core/errors.ts";
+import { BrigadeError, reasonOf } from "../../core/errors.ts";
 import { EMBEDDED } from "../../core/event.ts";
+import { MAIL_LIFETIME } from "../../core/mail.ts";
 import { handle } from "../../core/names.ts";
 import { quoted } from "../../core/quote.ts";
 import { newSecret } from "../../crypto/identity.ts";
 import { Relay } from "../../relay/relay.ts";
+import { SqliteStore } from "../../relay/sqlite/store.ts";
 import { dialEmbedded, dialServer } from "../../transport/dial.ts";
 import type { Dial } from "../../transport/wire.ts";
 import type { Daemon } from "../daemon.ts";
@@ -90,10 +91,11 @@ export class Teams {
     // It starts on first use, so that a store which cannot be opened shows as a link that is down.
     const embedded = (): Dial => {
       this.#embedded ??= new Relay({
-        path: join(this.daemon.home, "relay.sqlite"),
+        open: (listener) => new SqliteStore(this.daemon.home, listener),
         token: this.embeddedToken,
         limits: { eventsPerSecond: Number.MAX_SAFE_INTEGER, storageBytes: Number.MAX_SAFE_INTEGER },
-        report: (problem) => this.daemon.host.report(problem),
+        retention: MAIL_LIFETIME,
+        observer: { problem: (error) => this.daemon.host.report(reasonOf(error)) },
       });
       return dialEmbedded(this.#embedded);
     };
@@ -102,6 +104,6 @@ export class Teams {
 
   close(): void {
     for (const team of this.all()) team.close();
-    this.#embedded?.close();
+    void this.#embedded?.[Symbol.asyncDispose]();
   }
 }

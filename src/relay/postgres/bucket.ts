@@ -1,0 +1,52 @@
+import { S3Client } from "bun";
+import { randomId } from "../../crypto/identity.ts";
+
+const DELETES_AT_ONCE = 32;
+
+/** Chunks in S3-compatible storage, each at `PREFIX/TEAM/FILE/HASH`. The client finds its keys in the environment. */
+export class Bucket {
+  readonly #client: S3Client;
+  readonly #prefix: string[];
+
+  /** `url` is `https://HOST/BUCKET`, with a prefix after it if need be. */
+  constructor(url: string) {
+    const { origin, pathname } = new URL(url);
+    const [bucket, ...prefix] = pathname.split("/").filter(Boolean);
+    this.#client = new S3Client({ endpoint: origin, bucket });
+    this.#prefix = prefix;
+  }
+
+  /** Uses each right that the relay needs, so that one that is missing shows at the start. */
+  async check(): Promise<void> {
+    const file = randomId("f");
+    await this.put("check", file, "chunk", Uint8Array.of(1));
+    await this.get("check", file, "chunk");
+    await this.drop("check", file);
+  }
+
+  async get(team: string, file: string, hash: string): Promise<Uint8Array | undefined> {
+    try {
+      return await this.#client.file(this.#key(team, file, hash)).bytes();
+    } catch (error) {
+      if ((error as { code?: string }).code === "NoSuchKey") return undefined;
+      throw error;
+    }
+  }
+
+  async put(team: string, file: string, hash: string, bytes: Uint8Array): Promise<void> {
+    await this.#client.write(this.#key(team, file, hash), bytes);
+  }
+
+  /** Goes by the bucket's own list, which also has a chunk whose row a crash kept from being written. */
+  async drop(team: string, file: string): Promise<void> {
+    for (let more = true; more; ) {
+      const page = await this.#client.list({ prefix: this.#key(team, file, ""), maxKeys: DELETES_AT_ONCE });
+      await Promise.all((page.contents ?? []).map(({ key }) => this.#client.delete(key)));
+      more = !!page.isTruncated;
+    }
+  }
+
+  #key(...parts: string[]): string {
+    return [...this.#prefix, ...parts].join("/");
+  }
+}

@@ -1,0 +1,143 @@
+import { join } from "node:path";
+import { Database } from "../../sqlite/database.ts";
+import { TeamLog } from "../../sqlite/team-log.ts";
+import { takeBatch } from "../protocol.ts";
+import type { Change, EventName, Recalled, RelayStore, StoredMail, StoreListener, TeamState } from "../store.ts";
+import { ChunkFolder } from "./chunk-folder.ts";
+import { MIGRATIONS } from "./schema.ts";
+
+const NEXT_MAIL = `SELECT number, after, event FROM mail
+  WHERE team = ? AND device = ? AND number > ? ORDER BY number LIMIT 1`;
+const ADD_MAIL = "INSERT OR IGNORE INTO mail (team, device, id, author, after, at, event) VALUES (?, ?, ?, ?, ?, ?, ?)";
+const BYTES = "SELECT total(octet_length(event))";
+
+/** A relay's store in one folder. One process owns it, so no write comes second and there is never any news. */
+export class SqliteStore implements RelayStore {
+  readonly id: string;
+  readonly chunks: ChunkFolder;
+  readonly #db: Database;
+  /** What each team's log and mail take, counted when first needed. */
+  readonly #eventBytes = new Map<string, number>();
+  readonly #linked = new Map<string, string[]>();
+
+  constructor(folder: string, listener: StoreListener) {
+    this.#db = new Database(sqlitePath(folder), MIGRATIONS, (error) => listener.failed(error));
+    this.id = String(this.#db.value("SELECT id FROM relay"));
+    this.chunks = new ChunkFolder(join(folder, "blobs"));
+  }
+
+  async load(team: string, known?: TeamState): Promise<TeamState> {
+    const { head, membership } = known ?? new TeamLog(this.#db, team);
+    const departed = known?.departed ?? !!this.#db.value("SELECT 1 FROM departed WHERE team = ?", team);
+    const bytes = membership ? this.#bytesOf(team) : 0;
+    return { head, membership, departed, bytes, online: this.#linked.get(team) ?? [] };
+  }
+
+  async recall(team: string, positions: number[], events: EventName[]): Promise<Recalled> {
+    const at = "SELECT position, hash FROM log WHERE team = ? AND position = ?";
+    const named = "SELECT 1 FROM log WHERE team = ? AND id = ? AND author = ?";
+    return {
+      hashes: positions.flatMap((position) => this.#db.all(at, team, position)),
+      known: events.filter(({ id, author }) => this.#db.value(named, team, id, author)),
+    };
+  }
+
+  async write(change: Change): Promise<number> {
+    const { team, after, linked } = change;
+    if (!after.membership) return 0;
+    this.#eventBytes.set(team, this.#eventBytesOf(team) + this.#writeLog(change) + this.#writeMail(change));
+    for (const [device, event] of change.slots) {
+      if (event) this.#db.run("INSERT OR REPLACE INTO slots VALUES (?, ?, ?)", team, device, event);
+      else this.#db.run("DELETE FROM slots WHERE team = ? AND device = ?", team, device);
+    }
+    if (linked) this.#linked.set(team, linked);
+    return this.#bytesOf(team);
+  }
+
+  synced(): Promise<void> {
+    return this.#db.synced();
+  }
+
+  async log(team: string, after: number, through: number): Promise<string[]> {
+    const sql = "SELECT event FROM log WHERE team = ? AND position = ?";
+    let position = after;
+    const next = (): string | undefined => (position < through ? this.#db.value(sql, team, ++position) : undefined);
+    return takeBatch(next, (event) => Buffer.byteLength(event));
+  }
+
+  async mail(team: string, device: string, after: number): Promise<StoredMail[]> {
+    let last: StoredMail | undefined;
+    const next = (): StoredMail | undefined => {
+      last = this.#db.get(NEXT_MAIL, team, device, last?.number ?? after);
+      return last;
+    };
+    return takeBatch(next, ({ event }) => Buffer.byteLength(event));
+  }
+
+  async slots(team: string, devices: string[]): Promise<(string | null)[]> {
+    const slots = devices
+      .values()
+      .map((device) => this.#db.value<string>("SELECT event FROM slots WHERE team = ? AND device = ?", team, device))
+      .map((slot) => slot ?? null);
+    return takeBatch(
+      () => slots.next().value,
+      (slot) => Buffer.byteLength(slot ?? ""),
+    );
+  }
+
+  async expire(time: number): Promise<void> {
+    if (this.#db.value("SELECT 1 FROM mail WHERE at < ?", time)) {
+      this.#db.run("DELETE FROM mail WHERE at < ?", time);
+      this.#eventBytes.clear();
+    }
+    await this.chunks.expire(time);
+  }
+
+  async close(): Promise<void> {
+    this.#db.close();
+  }
+
+  /** Returns the bytes that it adds. */
+  #writeLog({ team, before, after, log }: Change): number {
+    const db = this.#db;
+    for (const entry of log) db.insert("log", { team, ...entry });
+    if (after.membership !== before.membership) {
+      db.run("INSERT OR REPLACE INTO memberships VALUES (?, ?)", team, JSON.stringify(after.membership));
+    }
+    if (after.departed !== before.departed) {
+      db.run(after.departed ? "INSERT INTO departed VALUES (?)" : "DELETE FROM departed WHERE team = ?", team);
+    }
+    return log.reduce((sum, { event }) => sum + Buffer.byteLength(event), 0);
+  }
+
+  /** Returns the bytes that it adds, less those that it frees. */
+  #writeMail({ team, mail, fetched }: Change): number {
+    const db = this.#db;
+    const rows = "FROM mail WHERE team = ? AND device = ? AND number <= ?";
+    let bytes = 0;
+    for (const [device, through] of fetched) {
+      bytes -= db.value<number>(`${BYTES} ${rows}`, team, device, through) ?? 0;
+      db.run(`DELETE ${rows}`, team, device, through);
+    }
+    for (const { readers, id, author, after, event } of mail) {
+      for (const device of readers) {
+        bytes +=
+          db.run(ADD_MAIL, team, device, id, author, after, Date.now(), event).changes * Buffer.byteLength(event);
+      }
+    }
+    return bytes;
+  }
+
+  #bytesOf(team: string): number {
+    return this.#eventBytesOf(team) + this.chunks.bytesOf(team);
+  }
+
+  #eventBytesOf(team: string): number {
+    const sql = `SELECT (${BYTES} FROM log WHERE team = ?1) + (${BYTES} FROM mail WHERE team = ?1)`;
+    return this.#eventBytes.getOrInsertComputed(team, () => this.#db.value<number>(sql, team) ?? 0);
+  }
+}
+
+export function sqlitePath(folder: string): string {
+  return join(folder, "relay.sqlite");
+}
