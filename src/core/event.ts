@@ -11,7 +11,7 @@ export const FOLD_VERSION = 1;
 export const REPO_LAYOUT = 1;
 export const MAX_EVENT_BYTES = 1024 * 1024;
 export const MAX_PARCEL_PIECES = 64;
-const SIGNATURE_LENGTH = 86;
+export const SIGNATURE_LENGTH = 86;
 
 const count = z.int().min(0);
 const base64url = z.string().regex(/^[\w-]*$/);

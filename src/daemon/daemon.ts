@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import type { ConsoleServer } from "../console/server.ts";
 import { BrigadeError, reasonOf } from "../core/errors.ts";
-import { HOUR, SECOND } from "../core/time.ts";
+import { DAY, HOUR, MINUTE, SECOND } from "../core/time.ts";
 import { Database } from "../sqlite/database.ts";
 import { superviseRuns } from "./bots/run.ts";
 import { openOffers } from "./bundles/receive.ts";
@@ -19,6 +19,7 @@ import { Notices } from "./owner/notices.ts";
 import { Passkey } from "./owner/passkey.ts";
 import { Settings } from "./owner/settings.ts";
 import { choresOf } from "./pages/chores.ts";
+import { prune } from "./retention.ts";
 import { MIGRATIONS } from "./schema.ts";
 import { checkPresence } from "./session/lifecycle.ts";
 import { Sessions } from "./session/sessions.ts";
@@ -97,6 +98,7 @@ export class Daemon {
     this.#every(HOUR, () => checkWeekly(this));
     for (const team of this.teams.all()) this.background(() => team.board.fold());
     this.#every(HOUR, () => this.files.sweep());
+    this.after(10 * MINUTE, () => this.#every(DAY, () => prune(this)));
     for (const session of this.sessions.live()) this.wakes.check(session.id);
   }
 

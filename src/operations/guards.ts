@@ -8,6 +8,7 @@ import { deliverWaiting } from "../daemon/mail/deliver.ts";
 import { resumeAction, resumeLoops } from "../daemon/mail/loops.ts";
 import { EVERYONE } from "../daemon/mail/policies.ts";
 import { parseSetting } from "../daemon/owner/settings.ts";
+import { prune } from "../daemon/retention.ts";
 import type { Team } from "../daemon/team/team.ts";
 import type { Call } from "./call.ts";
 import { option, requireMember, word } from "./fields.ts";
@@ -91,12 +92,14 @@ const setConfig = operation({
   arguments: ["key", "value"],
   describe(input) {
     const { key, value } = parseSetting(input.key, input.value);
-    return `Set ${key} to ${value} on this machine`;
+    const deletes = key === "retention-days" && value !== "off";
+    return `Set ${key} to ${value} on this machine${deletes ? ", which deletes older mail and its files" : ""}`;
   },
-  run(input, { daemon }) {
+  async run(input, { daemon }) {
     const setting = parseSetting(input.key, input.value);
     daemon.settings.set(setting.key, setting.value);
     for (const session of daemon.sessions.live()) daemon.wakes.check(session.id);
+    if (setting.key === "retention-days") await prune(daemon);
     return setting;
   },
   text: ({ key, value }) => `${key} is ${value}.`,

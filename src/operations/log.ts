@@ -64,7 +64,7 @@ export const log = operation({
     const member = handle && principalCalled(team, handle);
     const since = typed ? momentOf(call, typed, "past") : undefined;
     const words = [...(search?.split(/\s+/) ?? []), ...(task ? [task] : [])];
-    const found = await call.daemon.search.find(scopeOf(call), {
+    const { messages: found, stoppedAt } = await call.daemon.search.find(scopeOf(call), {
       words: words.length > 0 ? words : undefined,
       thread: thread && requireMessage(call, thread).thread,
       before: before ? requireMessage(call, before).number : undefined,
@@ -84,14 +84,18 @@ export const log = operation({
     return {
       messages: found.slice(-limit).map((message) => viewOf(team, message)),
       more: found.length > limit,
+      searched_back_to: stoppedAt?.id,
       activity,
       more_activity: happened.length > limit,
       full: !!(full || thread),
       board: typed ? { ...team.board.store.counts() } : undefined,
     };
   },
-  text({ messages, more, activity, more_activity, full, board }) {
-    if (messages.length + activity.length === 0) return "No messages.";
+  text({ messages, more, searched_back_to, activity, more_activity, full, board }) {
+    const unsearched = searched_back_to
+      ? [`Words this short are looked for in recent mail only. To go on, add: --before ${searched_back_to}`]
+      : [];
+    if (messages.length + activity.length === 0) return ["No messages.", ...unsearched].join("\n");
     const entries = [
       ...activity.map((each) => ({ at: each.at, text: activityLine(each) })),
       ...messages.map((each) => ({ at: each.sent_at, text: full ? inFull(each) : headline(each) })),
@@ -103,6 +107,7 @@ export const log = operation({
       ...merged.map(({ text }) => text),
       ...(board && activity.length > 0 ? [account(activity, board)] : []),
       ...(more ? [`There is older mail. Add: --before ${messages[0]?.message_id}`] : []),
+      ...unsearched,
       ...(more_activity ? ["More happened on the board before this. Raise --limit, or add --task or --member."] : []),
       OUTSIDE,
     ].join("\n");

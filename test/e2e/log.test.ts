@@ -84,4 +84,11 @@ test("a search through a long history finds old mail, and only the caller's own"
   expect(await logged(local.one, "--search", "hay", "--limit", "2")).toEqual(["hay 2499", "hay 2500"]);
   expect(await logged(local.machine.owner, "--search", "needle")).toHaveLength(2);
   expect(await logged(local.two, "--search", "hay")).toEqual([]);
+
+  // A word too short for the index is looked for in a part at a time.
+  const recent = await local.one.ok(["log", "--search", "ol"]);
+  expect(recent).toMatchObject({ messages: [], searched_back_to: "m_500" });
+  expect((await local.one.run(["log", "--search", "ol"])).stdout).toContain("--before m_500");
+  expect(await logged(local.one, "--search", "ol", "--before", "m_500")).toEqual(["an old needle"]);
+  expect(await local.one.ok(["log", "--search", "ay"])).not.toHaveProperty("searched_back_to");
 });

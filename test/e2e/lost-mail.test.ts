@@ -36,7 +36,7 @@ test("mail arrives once and in order, though some is lost and some of the resend
   await using team = await startLossyTeam();
   const { alice, bob, proxy } = team;
   await bob.machine.stopDaemon();
-  dropFrom(proxy, alice.machine, (index) => [1, 4, 8].includes(index));
+  dropFrom(proxy, alice.machine, (index) => [1, 4, 6].includes(index));
   const bodies = ["1", "2", "3", "4", "5", "6"];
   for (const body of bodies) await alice.send(body === "5" ? "all" : "bob", body);
   expect(await bob.nextBodies(bodies.length)).toEqual(bodies);

@@ -53,12 +53,20 @@ export async function rebuild(team: Team, index: FileIndex, progress?: Progress)
 async function placeFor(team: Team, index: FileIndex): Promise<{ path: string; isThere: boolean }> {
   for (let copy = 1; ; copy++) {
     const path = join(holdingFolder(team), storedName(index, copy));
-    const stat = lstatSync(path, { throwIfNoEntry: false });
-    if (!stat) return { path, isThere: false };
-    if (!stat.isFile() || stat.size !== index.bytes) continue;
-    await using file = await open(path);
-    if ((await hashOf(file)).digest("hex") === index.sha256) return { path, isThere: true };
+    if (!lstatSync(path, { throwIfNoEntry: false })) return { path, isThere: false };
+    if (await isUnchanged(path, index)) return { path, isThere: true };
   }
+}
+
+export async function discardCopy(path: string, content: Pick<FileIndex, "bytes" | "sha256">): Promise<void> {
+  if (await isUnchanged(path, content)) await rm(path);
+}
+
+async function isUnchanged(path: string, content: Pick<FileIndex, "bytes" | "sha256">): Promise<boolean> {
+  const stat = lstatSync(path, { throwIfNoEntry: false });
+  if (!stat?.isFile() || stat.size !== content.bytes) return false;
+  await using file = await open(path);
+  return (await hashOf(file)).digest("hex") === content.sha256;
 }
 
 async function takeFrom(

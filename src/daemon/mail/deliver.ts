@@ -120,10 +120,10 @@ export function takeBackBotMail(team: Team, session: Session): void {
     const message = messages.at(entry.message);
     if (message.team !== team.id || message.sender === "brigade") continue;
     if (message.toKind === "bot" && message.state === "delivered" && !isStillIn(message.toName)) {
-      inbox.update(entry, { state: "withdrawn" });
+      inbox.close(entry, "withdrawn");
       keepForRole(team, message, false);
     } else if (hasMoved && entry.state === "unread") {
-      inbox.update(entry, { state: "withdrawn" });
+      inbox.close(entry, "withdrawn");
       team.receipts.report(message, "refused", "gone");
     }
   }

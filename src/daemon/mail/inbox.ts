@@ -47,6 +47,11 @@ export class Inbox {
     this.db.update<Partial<Entry>>("inbox", "position", entry, changes);
   }
 
+  /** Nothing hands the frame over again, so it is kept only if a cursor leads to it. */
+  close({ position }: Pick<Entry, "position">, state: "passed" | "withdrawn"): void {
+    this.db.run("UPDATE inbox SET state = ?, frame = iif(paged, frame, '') WHERE position = ?", state, position);
+  }
+
   /** Oldest first, and at most `limit` of each priority. */
   inState(session: string, state: EntryState, limit = -1): Listed[] {
     const part = (priority: Priority): string => `SELECT * FROM (SELECT position, message, priority, state FROM ${OPEN}

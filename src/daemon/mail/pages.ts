@@ -17,7 +17,7 @@ export function confirmTaken(daemon: Daemon, session: Session, states: EntryStat
   for (const entry of states.flatMap((state) => daemon.inbox.inState(session.id, state))) {
     if (entry.position >= before) continue;
     if (entry.state === "offered") markShown(daemon, session.id, entry);
-    daemon.inbox.update(entry, { state: "passed" });
+    daemon.inbox.close(entry, "passed");
   }
 }
 

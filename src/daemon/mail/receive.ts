@@ -1,5 +1,13 @@
 import { type BodyOf, type Event, keyOf, parseEvent } from "../../core/event.ts";
-import { type Forward, type Letter, laterState, type MailContent, mailIn, type ReceiptsMail } from "../../core/mail.ts";
+import {
+  type Forward,
+  type Letter,
+  laterState,
+  MAIL_LIFETIME,
+  type MailContent,
+  mailIn,
+  type ReceiptsMail,
+} from "../../core/mail.ts";
 import { activeDevice, isInAudience, pair, WHOLE_TEAM } from "../../core/membership.ts";
 import { branchErrorText } from "../../core/repo/keeper.ts";
 import { receiveOffer } from "../bundles/receive.ts";
@@ -151,6 +159,11 @@ function receiveReceipts(team: Team, { device, number = 0 }: Origin, mail: Recei
   if (gap && gap.number <= number - mail.resent.count) endGap(team, device, true);
 }
 
+/** It may have been here before, and been pruned since. */
+function isOldReplay({ isNew }: Origin, { sentAt }: Letter): boolean {
+  return !isNew && sentAt < Date.now() - MAIL_LIFETIME;
+}
+
 /** True if the mail is now kept until the gap before it closes. */
 function waitsForGap(team: Team, { device, audience }: Origin, mail: Letter | Forward): boolean {
   if (!gapOf(team, device)) return false;
@@ -165,6 +178,7 @@ function receiveLetter(team: Team, origin: Origin, letter: Letter): boolean {
   if (to.kind !== "all" && origin.audience !== pair(origin.principal, team.memberOf(to.device))) return false;
   const isForUs = to.kind === "all" || to.device === team.device;
   const known = messages.get(team.id, letter.id);
+  if (!known && isOldReplay(origin, letter)) return true;
   if (!known && isForUs && waitsForGap(team, origin, letter)) return true;
   if (to.kind === "all") team.receipts.confirm(origin.principal, { id: letter.id, type: "message" });
   if (known) {
@@ -193,6 +207,7 @@ function receiveForward(team: Team, origin: Origin, mail: Forward): boolean {
   team.receipts.confirm(origin.principal, { id: letter.id, type: "forward" });
 
   const known = messages.get(team.id, letter.id);
+  if (!known && isOldReplay(origin, letter)) return true;
   if (known && (known.toKind !== "bot" || known.toDevice !== origin.device || hop <= hopsOf(team, known))) return true;
   if (known) noteHop(team, known, to.device, hop);
   const isOver = known && laterState(known.state, "delivered") !== "delivered";

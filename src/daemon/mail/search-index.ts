@@ -14,6 +14,7 @@ interface Source {
 
 const LAST_MESSAGE = "SELECT max(number) FROM messages";
 const MESSAGES = "FROM messages WHERE number > ?1 AND number <= ?2";
+const TEXT = "summary || char(10) || body";
 const SUBJECTS = [
   "team",
   "fromPrincipal",
@@ -43,11 +44,12 @@ const SOURCES = {
   texts: {
     last: LAST_MESSAGE,
     step: TEXTS_PER_STEP,
-    statements: [`INSERT INTO search (rowid, text) SELECT number, summary || char(10) || body ${MESSAGES}`],
+    statements: [`INSERT INTO search (rowid, text) SELECT number, ${TEXT} ${MESSAGES}`],
   },
 } satisfies Record<string, Source>;
 
 type SourceName = keyof typeof SOURCES;
+const NAMES = Object.keys(SOURCES) as SourceName[];
 
 /**
  * Lists each message under its team, members, sessions and bots, under its hour, and under its words.
@@ -73,11 +75,35 @@ export class SearchIndex {
     }
   }
 
+  /** For messages that are about to be deleted, as a JSON list of their numbers. */
+  forget(numbers: string): void {
+    const { db } = this.daemon;
+    const these = "IN (SELECT value FROM json_each(?1))";
+    const listed = [
+      ...SUBJECTS.map((subject) => `SELECT ${subject}, number FROM messages WHERE number ${these}`),
+      `SELECT session, message FROM inbox WHERE message ${these}`,
+    ];
+    for (const rows of listed) db.run(`DELETE FROM listings WHERE (subject, message) IN (${rows})`, numbers);
+    // The index holds no text, so it must be told what it once got.
+    const sql = `INSERT INTO search (search, rowid, text) SELECT 'delete', number, ${TEXT} FROM messages
+      WHERE number ${these} AND number <= ?2`;
+    db.run(sql, numbers, this.#done("texts"));
+  }
+
+  /** After a deletion: the numbers of the last rows may be given out again. */
+  rewind(): void {
+    const sql = "UPDATE indexProgress SET through = ?2 WHERE source = ?1 AND through > ?2";
+    for (const name of NAMES) this.daemon.db.run(sql, name, this.#last(name));
+  }
+
+  #done(name: SourceName): number {
+    return this.daemon.db.value("SELECT through FROM indexProgress WHERE source = ?", name) ?? 0;
+  }
+
   #updateWhenQuiet(): void {
     const wait = this.#lastWrite + QUIET_FOR - Date.now();
-    const names = Object.keys(SOURCES) as SourceName[];
     this.#timer = undefined;
-    if (wait > 0 || names.some((name) => this.#step(name, this.#last(name)))) {
+    if (wait > 0 || NAMES.some((name) => this.#step(name, this.#last(name)))) {
       this.#timer = this.daemon.after(Math.max(wait, 1), () => this.#updateWhenQuiet());
     }
   }
@@ -89,9 +115,9 @@ export class SearchIndex {
   /** False once nothing is left up to `last`. */
   #step(name: SourceName, last: number): boolean {
     const { db } = this.daemon;
-    const done = db.value<number>("SELECT through FROM indexProgress WHERE source = ?", name) ?? 0;
-    if (done >= last) return false;
-    const through = Math.min(last, done + SOURCES[name].step);
+    const done = this.#done(name);
+    const through = Math.min(last, this.#last(name), done + SOURCES[name].step);
+    if (through <= done) return false;
     for (const statement of SOURCES[name].statements) db.run(statement, done, through);
     db.run("INSERT OR REPLACE INTO indexProgress VALUES (?, ?)", name, through);
     return true;

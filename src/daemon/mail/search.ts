@@ -8,6 +8,8 @@ import { SearchIndex } from "./search-index.ts";
 const MIN_INDEXED_LENGTH = 3;
 /** Up to this many messages, looking for words in each is quicker than sifting everyone's matches. */
 const FEW = 500;
+/** Words that are too short for the index are looked for in this many messages at a time. */
+const MAX_SCANNED = 2000;
 
 /** The mail that a caller may see. */
 export interface Scope {
@@ -23,6 +25,13 @@ interface Filter {
   since?: number;
   before?: number;
   limit: number;
+}
+
+interface Found {
+  /** The newest that match, oldest first. */
+  messages: Message[];
+  /** The oldest message that was looked at, if the search stopped there. */
+  stoppedAt?: Message;
 }
 
 type Values = Record<string, string | number | null>;
@@ -64,6 +73,11 @@ function subjectsOf({ team, reader }: Scope, member: string | undefined): string
   return bot ? [id, `${reader.principal}/${bot}`] : [id];
 }
 
+function oldestFirst(messages: Message[]): Message[] {
+  const distinct = new Map(messages.map((message) => [message.number, message]));
+  return [...distinct.values()].sort((a, b) => a.number - b.number);
+}
+
 /** Finds the messages that a caller may see. */
 export class Search {
   readonly index: SearchIndex;
@@ -76,8 +90,7 @@ export class Search {
     return this.daemon.db.get(BY_ID, { ...valuesOf(scope), id });
   }
 
-  /** The newest that match, oldest first. */
-  async find(scope: Scope, filter: Filter): Promise<Message[]> {
+  async find(scope: Scope, filter: Filter): Promise<Found> {
     const { db } = this.daemon;
     const { member = null, since = 0, before = Number.MAX_SAFE_INTEGER, limit } = filter;
     const { long = [], short = [] } = Object.groupBy(filter.words ?? [], (word) =>
@@ -88,15 +101,20 @@ export class Search {
 
     // Mail does not arrive in the order in which it was sent, so this only rules out what is certainly older.
     const first = db.value<number>("SELECT min(message) FROM hours WHERE hour >= ?", Math.floor(since / HOUR));
-    if (first === undefined) return [];
-    const common = { ...valuesOf(scope), member, since, first, before, limit, shortWords: JSON.stringify(short) };
-    const found = this.#routes(scope, filter, words).flatMap(({ from, where, order, values }) => {
-      const sql = `SELECT messages.* FROM ${from} WHERE ${where} AND ${order} >= $first AND ${order} < $before
-        AND ${IN_SCOPE} AND ${MATCHES} ORDER BY ${order} DESC LIMIT $limit`;
-      return db.all<Message>(sql, { ...common, ...values });
-    });
-    const distinct = new Map(found.map((message) => [message.number, message]));
-    return [...distinct.values()].sort((a, b) => a.number - b.number).slice(-limit);
+    if (first === undefined) return { messages: [] };
+    const routes = this.#routes(scope, filter, words);
+    const common = { ...valuesOf(scope), member, since, before, shortWords: JSON.stringify(short) };
+    const newest = (conditions: string, more: Values): Message[] =>
+      routes.flatMap(({ from, where, order, values }) => {
+        const sql = `SELECT messages.* FROM ${from} WHERE ${where} AND ${order} >= $first AND ${order} < $before
+          AND ${IN_SCOPE} AND ${conditions} ORDER BY ${order} DESC LIMIT $limit OFFSET $offset`;
+        return db.all<Message>(sql, { ...common, ...values, ...more });
+      });
+
+    const scans = short.length > 0 && long.length === 0;
+    const edge = scans ? oldestFirst(newest("true", { first, limit: 1, offset: MAX_SCANNED })).at(-1) : undefined;
+    const messages = oldestFirst(newest(MATCHES, { first: edge?.number ?? first, limit, offset: 0 })).slice(-limit);
+    return { messages, stoppedAt: messages.length < limit ? edge : undefined };
   }
 
   /** The narrowest indexes that between them hold every match. */

@@ -17,7 +17,7 @@ export function removeUnread(team: Team, message: Message): boolean {
     (entry) => entry.state === "unread" && !entry.paged && !inbox.claimed.has(entry.position),
   );
   if (untouched.length < entries.length && message.toKind !== "all") return false;
-  for (const entry of untouched) inbox.update(entry, { state: "withdrawn" });
+  for (const entry of untouched) inbox.close(entry, "withdrawn");
   for (const table of ["waiting", "deferred"]) db.run(`DELETE FROM ${table} WHERE message = ?`, message.number);
   held.forget(team, message);
   return true;

@@ -1,12 +1,20 @@
 import { z } from "zod";
 import { BrigadeError } from "../../core/errors.ts";
+import { MAIL_LIFETIME } from "../../core/mail.ts";
 import { quoted } from "../../core/quote.ts";
 import { DEFAULT_LIMITS, type LimitName, type RateLimit, WINDOWS } from "../../core/rate.ts";
-import { SECOND } from "../../core/time.ts";
+import { DAY, SECOND } from "../../core/time.ts";
 import type { Database } from "../../sqlite/database.ts";
 
 const onOrOff = z.enum(["on", "off"], "must be on or off");
 const count = z.string().regex(/^[1-9]\d{0,5}$/, "must be a whole number from 1 to 999999");
+/** A message is known by its id for as long as its sender may repeat it. */
+const retention = z
+  .string()
+  .refine(
+    (text) => text === "off" || (count.safeParse(text).success && Number(text) * DAY >= MAIL_LIFETIME),
+    `must be off, or a whole number from ${MAIL_LIFETIME / DAY} on`,
+  );
 
 const SETTINGS = {
   guards: { schema: onOrOff, fallback: "on" },
@@ -14,6 +22,7 @@ const SETTINGS = {
   "update-check": { schema: z.enum(["off", "weekly"], "must be off or weekly"), fallback: "off" },
   "forge-poll": { schema: onOrOff, fallback: "on" },
   notifications: { schema: onOrOff, fallback: "on" },
+  "retention-days": { schema: retention, fallback: "off" },
   ...Object.fromEntries(
     Object.entries(DEFAULT_LIMITS).map(([name, value]) => [name, { schema: count, fallback: `${value}` }]),
   ),
@@ -52,6 +61,11 @@ export class Settings {
   /** How long each member that ranks above this one has to take a task, before this one is woken for it. */
   get turn(): number {
     return Number(this.values["turn-seconds"]) * SECOND;
+  }
+
+  /** How long finished mail is kept. Undefined for ever. */
+  get retention(): number | undefined {
+    return Number(this.values["retention-days"]) * DAY || undefined;
   }
 
   /** Undefined while the guards are off. */
