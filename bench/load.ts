@@ -1,7 +1,8 @@
 import { Database } from "bun:sqlite";
-import { Caller, type Party, type Route } from "./caller.ts";
+import { Caller, type Party, type Route, SHORT_BODY } from "./caller.ts";
 
 const SENDERS = 16;
+const WRITERS = 64;
 const PATIENCE_MS = 120_000;
 
 /** Messages a second from 16 senders, each awaiting its answers. The clock stops when all are on the receiver's disk. */
@@ -28,4 +29,21 @@ export async function flood(routes: Route[], count: number): Promise<number> {
     await Bun.sleep(1);
   }
   return (count * 1000) / (performance.now() - start);
+}
+
+export async function addTask(caller: Caller): Promise<string> {
+  return JSON.parse(await caller.call("task add", { title: "Mend the retry test", brief: SHORT_BODY })).result.task_id;
+}
+
+export async function inParallel(
+  party: Party,
+  count: number,
+  work: (caller: Caller) => Promise<unknown>,
+): Promise<void> {
+  let begun = 0;
+  const writer = async (): Promise<void> => {
+    using caller = await Caller.open(party);
+    while (begun++ < count) await work(caller);
+  };
+  await Promise.all(Array.from({ length: WRITERS }, writer));
 }

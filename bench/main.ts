@@ -1,14 +1,16 @@
 import { formatRow, HEADER, hardware, type Row } from "./report.ts";
 import { Rig } from "./rig.ts";
 import { board, catchUp } from "./sections/board.ts";
-import { commands, largeStore } from "./sections/commands.ts";
+import { commands } from "./sections/commands.ts";
 import { webConsole } from "./sections/console.ts";
 import { daemon } from "./sections/daemon.ts";
 import { email } from "./sections/email.ts";
 import { files } from "./sections/files.ts";
 import { frames } from "./sections/frames.ts";
 import { harnesses } from "./sections/harnesses.ts";
+import { largeStore } from "./sections/large-store.ts";
 import { latency } from "./sections/latency.ts";
+import { mcp } from "./sections/mcp.ts";
 import { notices } from "./sections/notices.ts";
 import { repository } from "./sections/repository.ts";
 import { slack } from "./sections/slack.ts";
@@ -19,6 +21,7 @@ const SECTIONS: Record<string, (rig: Rig) => AsyncIterable<Row>> = {
   latency,
   throughput,
   frames,
+  mcp,
   files,
   "large-store": largeStore,
   daemon,

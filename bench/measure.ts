@@ -40,3 +40,8 @@ export function timeProcess(command: string[], { env, cwd, stdin, prints }: Run)
   if (exitCode === 0 && prints.test(stdout.toString())) return elapsed;
   throw new Error(`${command.join(" ")} exited ${exitCode}: ${stdout}${stderr}`);
 }
+
+export function residentMegabytes(pid: number | null): number {
+  const { stdout } = Bun.spawnSync(["ps", "-o", "rss=", "-p", String(pid)]);
+  return Number.parseInt(stdout.toString(), 10) / 1024;
+}

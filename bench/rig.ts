@@ -6,17 +6,25 @@ import { socketPath } from "../src/platform/paths.ts";
 import { eventually } from "../test/kit/eventually.ts";
 import { type Agent, Machine, scratchFolder } from "../test/kit/machine.ts";
 import { RELAY_TOKEN, startRelay } from "../test/kit/relay.ts";
-import type { Party, Route } from "./caller.ts";
-import { flood } from "./load.ts";
+import { Caller, type Party, type Route, SHORT_BODY } from "./caller.ts";
+import { addTask, flood, inParallel } from "./load.ts";
 import { type Sampler, timeProcess } from "./measure.ts";
 
-const LARGE = { messages: 100_000, sessions: 200 };
+const LARGE = { messages: 100_000, tasks: 10_000, sessions: 200 };
+/** Only the oldest message of a stocked store has it. */
+export const RARE_WORD = "zeppelin";
 
 /** Two sessions of the real product. */
 export interface Pair extends Route {
   sender: Agent;
   receiver: Agent;
   relayPid?: number;
+}
+
+/** The same, with the ids of the oldest message and task in their store. */
+export interface Stocked extends Pair {
+  message: string;
+  task: string;
 }
 
 function partyOf({ machine, id }: Agent): Party {
@@ -33,7 +41,7 @@ export class Rig {
   readonly #stack = new AsyncDisposableStack();
   readonly #folder = this.#stack.adopt(scratchFolder(), (folder) => rmSync(folder, { recursive: true }));
   readonly #programs = new Set<string>();
-  #large: Promise<Pair> | undefined;
+  #large: Promise<Stocked> | undefined;
 
   async local(): Promise<Pair> {
     const machine = await this.#machine();
@@ -50,9 +58,17 @@ export class Rig {
     return { ...(await pairOn(here, there)), relayPid: pid };
   }
 
-  /** One machine with 100,000 messages among 200 live sessions. Filling it takes long, so sections share it. */
-  large(): Promise<Pair> {
-    this.#large ??= this.local().then(async (pair) => {
+  /** One machine with one message and one task. */
+  async small(): Promise<Stocked> {
+    const pair = await this.local();
+    using caller = await Caller.open(pair.from);
+    const sent = await caller.send(pair.to, `${SHORT_BODY} ${RARE_WORD}`);
+    return { ...pair, message: JSON.parse(sent).result.message_id, task: await addTask(caller) };
+  }
+
+  /** The same with 10,000 tasks, and 100,000 messages among 200 live sessions. It takes long, so sections share it. */
+  large(): Promise<Stocked> {
+    this.#large ??= this.small().then(async (pair) => {
       const { machine } = pair.sender;
       const routes: Route[] = [];
       for (let from = pair.from; routes.length < LARGE.sessions - 2; ) {
@@ -61,6 +77,7 @@ export class Rig {
         from = to;
       }
       await flood(routes, LARGE.messages);
+      await inParallel(pair.from, LARGE.tasks, addTask);
       await untilQuiet(machine);
       return pair;
     });

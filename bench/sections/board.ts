@@ -1,42 +1,27 @@
 import { type Agent, executable, Machine } from "../../test/kit/machine.ts";
-import { Caller, type Party, SHORT_BODY } from "../caller.ts";
+import { Caller, SHORT_BODY } from "../caller.ts";
+import { addTask, inParallel } from "../load.ts";
 import { interleave, type Sampler, timeProcess } from "../measure.ts";
 import type { Row } from "../report.ts";
 import type { Pair, Rig } from "../rig.ts";
 import { command } from "./commands.ts";
 
 const ROUNDS = 100;
-const WRITERS = 64;
 /** Lets the work that follows a change finish, so that each sample begins on an idle path. */
 const PAUSE_MS = 2;
-
-export async function addTask(caller: Caller): Promise<string> {
-  return JSON.parse(await caller.call("task add", { title: "Mend the retry test", brief: SHORT_BODY })).result.task_id;
-}
-
-export async function inParallel(
-  party: Party,
-  count: number,
-  work: (caller: Caller) => Promise<unknown>,
-): Promise<void> {
-  let begun = 0;
-  const writer = async (): Promise<void> => {
-    using caller = await Caller.open(party);
-    while (begun++ < count) await work(caller);
-  };
-  await Promise.all(Array.from({ length: WRITERS }, writer));
-}
 
 async function allowSharedWork({ machine: { owner } }: Agent): Promise<void> {
   await owner.ok(["limits", "set", "--none"]);
   await owner.ok(["plan", "propose", "--goal", "Measure", "--tasks", "100000", "--until", "in 1d"]);
 }
 
-/** Each sample claims a task that has just been released. */
-function claim({ sender }: Pair, caller: Caller, id: string): Sampler {
+/** Each sample wins a task, which is then released for the next. */
+export function taking({ sender, from }: Pair, args: string[]): Sampler {
   return async () => {
-    const time = await command(sender, ["task", "claim", id], /^Won/)();
-    await caller.call("task release", { id });
+    const time = await command(sender, args, /^Won/)();
+    using caller = await Caller.open(from);
+    const { tasks } = JSON.parse(await caller.call("board", { state: "ACTIVE" })).result;
+    await caller.call("task release", { id: tasks[0].task_id });
     return time;
   };
 }
@@ -79,7 +64,7 @@ export async function* board(rig: Rig): AsyncGenerator<Row> {
     await inParallel(pair.from, tasks - 1, addTask);
     using caller = await Caller.open(pair.from);
     const samplers = {
-      "`task claim`": claim(pair, caller, await addTask(caller)),
+      "`task claim`": taking(pair, ["task", "claim", await addTask(caller)]),
       "`board`": command(pair.sender, ["board"], new RegExp(`${tasks} open`)),
     };
     for (const [name, product] of Object.entries(samplers)) {

@@ -1,4 +1,4 @@
-import { type Agent, executable } from "../../test/kit/machine.ts";
+import { type Actor, executable } from "../../test/kit/machine.ts";
 import { Caller, prose, SHORT_BODY } from "../caller.ts";
 import { interleave, type Sampler, timeProcess } from "../measure.ts";
 import type { Row } from "../report.ts";
@@ -6,7 +6,7 @@ import type { Pair, Rig } from "../rig.ts";
 
 const ROUNDS = 100;
 
-export function command({ machine, env, cwd }: Agent, args: string[], prints: RegExp, stdin?: string): Sampler {
+export function command({ machine, env, cwd }: Actor, args: string[], prints: RegExp, stdin?: string): Sampler {
   return () => timeProcess([executable, ...args], { env: { ...machine.env, ...env }, cwd, stdin, prints });
 }
 
@@ -37,7 +37,7 @@ function quietHook({ sender: { machine, cwd } }: Pair): Sampler {
   return () => run({ hook_event_name: "PostToolBatch", tool_calls }, /^$/);
 }
 
-const EVERYDAY: Record<string, (pair: Pair) => Sampler> = {
+export const EVERYDAY: Record<string, (pair: Pair) => Sampler> = {
   "`inbox read`, empty": ({ sender }) => command(sender, ["inbox", "read"], /"result":\{"caught_up":true/),
   "`inbox read`, a page": readPage,
   "A hook with nothing to say": quietHook,
@@ -58,14 +58,4 @@ export async function* commands(rig: Rig): AsyncGenerator<Row> {
   yield overFloor("`send`, through a relay", send(relayed), { atMost: 1.3 });
   yield overFloor("`send`, 64 KiB", send(small, prose(64 * 1024)));
   yield overFloor("`send`, 64 KiB through a relay", send(relayed, prose(64 * 1024)));
-}
-
-/** The same commands with 100,000 messages and 200 live sessions. */
-export async function* largeStore(rig: Rig): AsyncGenerator<Row> {
-  const [small, large] = [await rig.local(), await rig.large()];
-  for (const [what, sampler] of Object.entries(EVERYDAY)) {
-    const times = await interleave(ROUNDS, { large: sampler(large), small: sampler(small) });
-    const baseline = { name: "small store", figure: times.small };
-    yield { what: `${what}, large store`, unit: "ms", figure: times.large, baseline, goal: { atMost: 1.2 } };
-  }
 }

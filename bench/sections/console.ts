@@ -4,7 +4,6 @@ import { Caller, SHORT_BODY } from "../caller.ts";
 import { interleave, type Sampler } from "../measure.ts";
 import type { Row } from "../report.ts";
 import type { Pair, Rig } from "../rig.ts";
-import { addTask, inParallel } from "./board.ts";
 
 const ROUNDS = 9;
 /** Lets the page finish with one sample before the next begins. */
@@ -63,9 +62,7 @@ async function change(page: Page, { from, to }: Pair): Promise<number> {
 
 /** The page in Chromium, with 100,000 messages, 10,000 tasks and 200 sessions, and with one message and one task. */
 export async function* webConsole(rig: Rig): AsyncGenerator<Row> {
-  const [few, many] = [await rig.local(), await rig.large()];
-  await inParallel(many.from, 10_000, addTask);
-  await inParallel(few.from, 1, (caller) => caller.send(few.to).then(() => addTask(caller)));
+  const [few, many] = [await rig.small(), await rig.large()];
   await using browser = await startBrowser(few.sender.machine.folder("browser"));
   const small = await openConsole(browser, few.sender.machine);
   const large = await openConsole(browser, many.sender.machine);

@@ -1,17 +1,23 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { executable } from "../../test/kit/machine.ts";
-import { interleave, timeProcess } from "../measure.ts";
+import { interleave, residentMegabytes, timeProcess } from "../measure.ts";
 import type { Row } from "../report.ts";
 import type { Pair, Rig } from "../rig.ts";
 
 const STARTS = 10;
-/** The runtime keeps collecting garbage for half a minute after its last work. */
-const SETTLE_MS = 35_000;
+/** What a start sets off is on disk by then. */
+const START_OVER_MS = 2000;
+/** The runtime keeps collecting garbage for half a minute after its last work. With `IDLE_MS`, this is a minute. */
+const SETTLE_MS = 50_000;
 const IDLE_MS = 10_000;
 
-function residentMegabytes(pid: number): number {
-  const { stdout } = Bun.spawnSync(["ps", "-o", "rss=", "-p", String(pid)]);
-  return Number(stdout.toString()) / 1024;
+/** A linked daemon notes once a minute when it last heard its relay: one page of the store, which can span three. */
+const PRESENCE_KIB = 12;
+
+interface Idle {
+  what: string;
+  pid: number;
+  mayWrite: number;
 }
 
 function nanosecondsByThread(pid: number): Map<string, number> {
@@ -32,6 +38,22 @@ async function processorPercent(pid: number): Promise<number> {
   return (100 * nanoseconds) / (IDLE_MS * 1e6);
 }
 
+function kilobytesWritten(pid: number): number {
+  return Number(/^write_bytes: (\d+)/m.exec(readFileSync(`/proc/${pid}/io`, "utf8"))?.[1]) / 1024;
+}
+
+/** Only Linux tells these. */
+async function activityOf({ what, pid, mayWrite }: Idle): Promise<Row[]> {
+  await Bun.sleep(START_OVER_MS);
+  const before = kilobytesWritten(pid);
+  await Bun.sleep(SETTLE_MS);
+  const percent = await processorPercent(pid);
+  return [
+    { what, unit: "% CPU", figure: percent, goal: { atMost: 0.1 } },
+    { what, unit: "KiB written a minute", figure: kilobytesWritten(pid) - before, goal: { atMost: mayWrite } },
+  ];
+}
+
 async function firstCommand({ sender: { machine, env } }: Pair): Promise<number> {
   await machine.stopDaemon();
   return timeProcess([executable, "sessions"], { env: { ...machine.env, ...env }, prints: /receiver/ });
@@ -41,7 +63,7 @@ async function firstCommand({ sender: { machine, env } }: Pair): Promise<number>
 export async function* daemon(rig: Rig): AsyncGenerator<Row> {
   const floor = await rig.floor();
   const stores = { "in a relay team": await rig.relayed(), "large store": await rig.large() };
-  const idle = [];
+  const idle: Idle[] = [];
   for (const [store, pair] of Object.entries(stores)) {
     const times = await interleave(STARTS, { first: () => firstCommand(pair), floor });
     const baseline = { name: "floor", figure: times.floor };
@@ -53,16 +75,11 @@ export async function* daemon(rig: Rig): AsyncGenerator<Row> {
       goal: { atMost: 40 },
     };
     const { pid } = await pair.sender.ok(["daemon", "status"]);
-    idle.push({ what: `Idle daemon, ${store}`, pid });
+    idle.push({ what: `Idle daemon, ${store}`, pid, mayWrite: pair.relayPid ? PRESENCE_KIB : 0 });
   }
 
-  await Bun.sleep(SETTLE_MS);
-  if (process.platform === "linux") {
-    const shares = idle.map(async ({ what, pid }): Promise<Row> => {
-      return { what, unit: "% CPU", figure: await processorPercent(pid), goal: { atMost: 0.1 } };
-    });
-    yield* await Promise.all(shares);
-  }
+  if (process.platform === "linux") yield* (await Promise.all(idle.map(activityOf))).flat();
+  else await Bun.sleep(SETTLE_MS);
   for (const { what, pid } of idle)
     yield { what, unit: "MB resident", figure: residentMegabytes(pid), goal: { atMost: 60 } };
 }

@@ -11,7 +11,7 @@ export async function connectMcp(machine: Machine, { name = "some-editor", env =
 
   async function call(name: string, input: Record<string, unknown> = {}, _meta?: Record<string, unknown>) {
     const { content, isError } = await client.callTool({ name, arguments: input, _meta });
-    const [text, note] = content.map(({ text }) => text);
+    const [text, note] = content.map((part) => ("text" in part ? part.text : ""));
     return { text, note, isError };
   }
 
