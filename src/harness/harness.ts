@@ -106,6 +106,8 @@ export interface Harness {
   wake?(probe: string): Promise<void>;
   /** Its sessions' commands all descend from one process, so descent tells that it is an agent, but not which. */
   readonly sharesProcess?: boolean;
+  /** It shows a cleared context only as the end of one conversation, and then a new one in the same terminal. */
+  readonly clearsByEnding?: boolean;
   readonly mcp?: McpClient;
   readonly installation: Installation;
   /** Undefined for input that is not this harness's, or that Brigade has no use for. */

@@ -52,7 +52,7 @@ test("by default a session cannot be woken, says so, and gets mail at a prompt, 
   expect(existsSync(join(user.machine.home, ".copilot/extensions/brigade"))).toBe(false);
 });
 
-test("in experimental mode mail wakes a session before its first prompt, after Esc, a failure, a new daemon and a resume", async () => {
+test("in experimental mode mail wakes a session before its first prompt, after Esc, a failure, a new daemon, /clear and a resume", async () => {
   const job = {
     name: "look",
     description: "Look",
@@ -92,6 +92,13 @@ test("in experimental mode mail wakes a session before its first prompt, after E
   expect(await user.rows()).toHaveLength(1);
 
   const { session_id } = await user.until({ state: "idle" });
+  await copilot.submit("/clear");
+  await copilot.waitForScreen("Started a fresh session");
+  const afterClear = await user.requestWith((await user.send("after the clear")).message_id);
+  expect(afterClear.text).not.toContain("DELEGATE");
+  await user.until({ state: "idle" });
+  expect(await user.rows()).toMatchObject([{ session_id }]);
+
   await copilot.submit("/exit");
   await copilot.waitForExit();
   await user.until({ state: "offline" });

@@ -54,7 +54,7 @@ test("OpenCode wakes and replies beside a draft, leaves a dialog alone, and keep
   await user.untilState(session, "offline", 5000);
 });
 
-test("only the OpenCode session on screen wakes, and with the agent that its person chose", async () => {
+test("an OpenCode session keeps its mail across /new, and wakes on screen with the agent that its person chose", async () => {
   await using user = await startUser();
   await using openCode = await startOpenCode({ ...user.options, args: ["--agent", "plan"] });
   await openCode.submit("FIRST TOPIC");
@@ -70,25 +70,28 @@ test("only the OpenCode session on screen wakes, and with the agent that its per
 
   await openCode.submit("SECOND TOPIC");
   const whoami = await user.model.waitFor(({ fresh }) => fresh.includes('"session_id"'));
-  const second = await user.untilIdle();
-  expect(second).not.toBe(first);
-  expect(whoami.fresh).toContain(second);
-  const woken = await user.wake(second, "for the second");
+  expect(whoami.fresh).toContain(first);
+  expect((await user.requestWith(waited)).text).not.toContain("FIRST TOPIC");
+  await user.untilIdle();
+  const woken = await user.wake(first, "for the second");
   expect(woken.text).not.toContain("FIRST TOPIC");
   expect(woken.fresh).toMatch(/plan mode/i);
   expect(woken.fresh).not.toMatch(/from plan to build/i);
-  expect(await user.sender.stateOf(waited)).toBe("delivered");
+  expect(await user.rows()).toHaveLength(1);
 
   await openCode.press("C-x", "l");
   await openCode.waitForScreen("Sessions");
   await openCode.press("C-d");
   await openCode.waitForScreen("again to confirm");
   await openCode.press("C-d");
-  await user.untilState(second, "offline");
+  await user.untilState(first, "offline");
   await openCode.kill();
 
+  // The first conversation has passed its session on.
   await using _resumed = await startOpenCode({ ...user.options, args: ["--continue"] });
-  expect((await user.requestWith(waited)).text).toContain("FIRST TOPIC");
+  const resumed = await user.untilIdle();
+  expect(resumed).not.toBe(first);
+  expect((await user.wake(resumed, "for the first again")).text).toContain("FIRST TOPIC");
 });
 
 test("`opencode run` gets waiting mail, and ends", async () => {

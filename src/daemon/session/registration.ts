@@ -12,9 +12,10 @@ export function running({ daemon, harness, event }: Hook): Session | undefined {
 }
 
 /** Any event registers its session, so one that began before Brigade was there, or was missed, still joins. */
-export function register({ daemon, harness, event }: Hook): Session | undefined {
+export function register(hook: Hook): Session | undefined {
+  const { daemon, harness, event } = hook;
   const { sessions, teams } = daemon;
-  const { nativeId, cwd, pid, happening } = event;
+  const { nativeId, cwd, pid } = event;
   const known = sessions.byNativeId(harness.id, nativeId);
   if (known && isCurrentRun(known, event)) {
     if (harness.wake) followRoute(daemon, known, event);
@@ -23,21 +24,32 @@ export function register({ daemon, harness, event }: Hook): Session | undefined 
   const started = processInfo(pid)?.started;
   if (started === undefined) return undefined;
 
-  const wasCleared = happening.kind === "start" && happening.context === "cleared";
-  const beforeClear = wasCleared
-    ? sessions
-        .live()
-        .sort((a, b) => b.activeAt - a.activeAt)
-        .find((live) => live.pid === pid && live.harness === harness.id)
-    : undefined;
-  const session =
-    known ?? beforeClear ?? addSession(daemon, sessionIdFrom(teams.personal.id, harness.id, nativeId), harness.id, cwd);
+  const session = known ?? beforeClear(hook, started) ?? newSession(hook);
   if (!known) sessions.addNativeId(session, nativeId);
   const monitor = event.wakeable && harness.askForMonitor ? "not_asked" : null;
   const run = { pid, started, cwd, probe: event.probe ?? null, wakeable: Number(event.wakeable && !monitor) };
   beginRun(daemon, session, { ...run, monitor, team: teams.at(cwd).id });
   void daemon.db.synced().catch(() => undefined);
   return session;
+}
+
+/** The session that a conversation which Brigade has not seen yet takes over, if it is a cleared context. */
+function beforeClear({ daemon: { sessions }, harness, event }: Hook, started: string): Session | undefined {
+  const { happening, pid, cwd, attended } = event;
+  const inProcess = (): Session[] => sessions.ofProcess(harness.id, pid, started);
+  if (happening.kind === "start" && happening.context === "cleared")
+    return inProcess().find(({ state }) => state !== "offline");
+  if (!harness.clearsByEnding || !attended) return undefined;
+  const ended = inProcess().find((session) => session.state === "offline" && session.cwd === cwd);
+  // The old conversation can be opened again beside the new one, and must not then speak for this session.
+  if (ended) sessions.dropNativeIds(ended);
+  return ended;
+}
+
+function newSession({ daemon, harness, event }: Hook): Session {
+  const id = sessionIdFrom(daemon.teams.personal.id, harness.id, event.nativeId);
+  const wasPassedOn = !!daemon.sessions.get(id);
+  return addSession(daemon, wasPassedOn ? sessionIdFrom(id, `${Date.now()}`) : id, harness.id, event.cwd);
 }
 
 /** The conversation from before a cleared context may end much later, while the session goes on. */

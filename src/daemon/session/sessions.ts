@@ -88,6 +88,16 @@ export class Sessions {
     this.db.insert("nativeIds", { harness: session.harness, id, session: session.id });
   }
 
+  dropNativeIds(session: Session): void {
+    this.db.run("DELETE FROM nativeIds WHERE harness = ? AND session = ?", session.harness, session.id);
+  }
+
+  /** Those whose latest run was in this process, the most recently active first. */
+  ofProcess(harness: string, pid: number, started: string): Session[] {
+    const sql = "SELECT * FROM sessions WHERE harness = ? AND pid = ? AND started = ? ORDER BY activeAt DESC";
+    return this.db.all(sql, harness, pid, started);
+  }
+
   live(team?: string): Session[] {
     const sql = "SELECT * FROM sessions INDEXED BY liveSessions WHERE state != 'offline'";
     return team ? this.db.all(`${sql} AND team = ?`, team) : this.db.all(sql);

@@ -13,6 +13,7 @@ export const copilot: Harness = {
   contextLimit: 3300,
   wakeRoute: "an extension that starts a turn",
   waitProvesWake: true,
+  clearsByEnding: true,
   installation,
   readHook,
   hasGoneIdle,

@@ -33,7 +33,7 @@ export const installation: Installation = {
   gaps: [
     "Outside experimental mode a session joins at its first prompt, and gets mail at a prompt or at the end of a turn.",
     "A `copilot -p` run is not woken: it gets the mail that waits at its prompt, and urgent mail between tools.",
-    "`/clear` begins another session, with an address and an inbox of its own.",
+    "`/new` opens a second session beside the first, with an address of its own. `/clear` keeps the session.",
     "A routine command runs unasked only when it stands alone, with no pipe, variable or second command.",
     "An edit by `apply_patch` is not checked against reserved paths.",
     "A subagent is known only by its hook input, so a script that it runs can pass for the top-level session.",

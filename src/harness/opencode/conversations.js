@@ -51,7 +51,7 @@ export class Conversations {
     if (!conversation.link.inTurn) return;
     void conversation.link.endTurn(!conversation.failed);
     if (conversation === this.#onScreen) this.#listen(conversation);
-    else if (this.#hasTerminal) this.#leave(conversation);
+    else if (this.#hasTerminal) void this.#leave(conversation);
   }
 
   /**
@@ -63,7 +63,7 @@ export class Conversations {
     this.#places.delete(id);
     if (!place || place.subagent) return;
     place.conversation.link.inTurn = false;
-    this.#leave(place.conversation);
+    await this.#leave(place.conversation);
   }
 
   /**
@@ -92,7 +92,8 @@ export class Conversations {
   async #show(id) {
     const next = id ? (await this.placeOf(id))?.conversation : undefined;
     if (next === this.#onScreen) return;
-    if (this.#onScreen) this.#leave(this.#onScreen);
+    // The next conversation takes over the session only if this one has ended by then.
+    if (this.#onScreen) await this.#leave(this.#onScreen);
     this.#onScreen = next;
     if (next) this.#listen(next);
   }
@@ -100,11 +101,11 @@ export class Conversations {
   /**
    * A turn that is under way goes on, and its end comes back here.
    * @param {Conversation} conversation
-   * @returns {void}
+   * @returns {Promise<void>}
    */
-  #leave({ link }) {
+  async #leave({ link }) {
     link.stopListening();
-    if (!link.inTurn) void link.tell({ kind: "end" });
+    if (!link.inTurn) await link.tell({ kind: "end" });
   }
 
   /**

@@ -19,6 +19,7 @@ export const openCode: Harness = {
   contextLimit: 20_000,
   wakeRoute: "a plugin that prompts the session on screen",
   waitProvesWake: true,
+  clearsByEnding: true,
   sharesProcess: true,
   installation: {
     programs: ["opencode"],
@@ -26,8 +27,8 @@ export const openCode: Harness = {
     changes,
     afterwards: "Restart it. A session joins with its first prompt.",
     gaps: [
-      "It has no session before the first prompt, and /new begins another one, with another address.",
-      "Only the session on screen is woken. One that you switch away from goes offline, and its mail waits.",
+      "It has no session before the first prompt, and after /new the session is offline until the next.",
+      "Only the session on screen is woken. Its address and its mail pass to the conversation that you switch to, unless a turn still runs or that has its own.",
       "Sessions of `opencode run`, `serve`, `attach` and the apps are not woken: they get mail at a prompt, and urgent mail between tools.",
       "A subagent's script can pass for the top-level session.",
       "It reports no subscription usage.",
