@@ -1,5 +1,5 @@
 // Usage: test.ts quick|slow|all [FILTER...] [options of `bun test`]. A filter is part of a test file's path.
-const quick = ["src", "test/e2e", "test/chaos", "test/released"];
+const quick = ["src", "test/e2e", "test/chaos", "test/released", "test/fuzz"];
 const slow = ["test/harness", "test/servers", "test/install"];
 const suites: Record<string, string[]> = { quick, slow, all: [...quick, ...slow] };
 
