@@ -65,6 +65,7 @@ test.each([
   ["a result that was lost", "board", { more: [done] }],
   ["a task that finished by itself", "board", { boards: agreed(held("bob", "DONE")) }],
   ["an alarm", "surprise", { more: [{ type: "surprise", member: "bob", text: "The relay was rolled back." }] }],
+  ["a run that was cut short", "aborted", { arrivals: [], boards: [], more: [{ type: "aborted", text: "No mail." }] }],
   ["a run without mail", "empty", { sends: [], arrivals: [] }],
 ])("the checker reports %s as %s", (_, rule, changes) => {
   expect(brokenRules(changes)).toEqual([rule]);

@@ -1,13 +1,17 @@
 import { type Entry, entriesOf, type TaskLine } from "./history.ts";
 
 export interface Violation {
-  rule: "lost" | "doubled" | "reordered" | "invented" | "winner" | "board" | "surprise" | "empty";
+  rule: "lost" | "doubled" | "reordered" | "invented" | "winner" | "board" | "surprise" | "aborted" | "empty";
   text: string;
 }
 
 /** Every broken promise in a history. It knows nothing of Brigade but what callers were told. */
 export function check(history: Entry[]): Violation[] {
-  return [checkSurprises, checkSubstance, checkMail, checkBoards, checkClaims].flatMap((rules) => [...rules(history)]);
+  const [abort] = entriesOf(history, "aborted");
+  // What is missing from a run that was cut short may only have been late.
+  const atEnd = abort ? [] : [checkSubstance, checkLosses, checkBoards, checkClaims];
+  const found = [checkSurprises, checkArrivals, ...atEnd].flatMap((rules) => [...rules(history)]);
+  return abort ? [{ rule: "aborted", text: abort.text }, ...found] : found;
 }
 
 function nameOf({ from, number }: { from: string; number: number }) {
@@ -21,8 +25,12 @@ function* checkSubstance(history: Entry[]): Generator<Violation> {
   }
 }
 
-function* checkMail(history: Entry[]): Generator<Violation> {
-  const sends = new Map(entriesOf(history, "send").map((send) => [nameOf(send), send]));
+function sendsOf(history: Entry[]) {
+  return new Map(entriesOf(history, "send").map((send) => [nameOf(send), send]));
+}
+
+function* checkArrivals(history: Entry[]): Generator<Violation> {
+  const sends = sendsOf(history);
   const arrived = new Set<string>();
   const latest = new Map<string, number>();
   for (const arrival of entriesOf(history, "arrived")) {
@@ -37,6 +45,11 @@ function* checkMail(history: Entry[]): Generator<Violation> {
     arrived.add(what);
     latest.set(`${from} to ${member}`, Math.max(last, number));
   }
+}
+
+function* checkLosses(history: Entry[]): Generator<Violation> {
+  const sends = sendsOf(history);
+  const arrived = new Set(entriesOf(history, "arrived").map((each) => `${nameOf(each)} at ${each.member}`));
   for (const sent of entriesOf(history, "sent")) {
     for (const member of sends.get(nameOf(sent))?.to ?? []) {
       if (!arrived.has(`${nameOf(sent)} at ${member}`))

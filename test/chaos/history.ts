@@ -20,7 +20,8 @@ export type Entry =
   /** A member's board after the faults have ended. */
   | { type: "board"; member: string; tasks: TaskLine[] }
   /** An error or an alarm that no fault excuses. */
-  | { type: "surprise"; member: string; text: string };
+  | { type: "surprise"; member: string; text: string }
+  | { type: "aborted"; text: string };
 
 export type Recorder = (entry: Entry) => void;
 

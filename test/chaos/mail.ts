@@ -13,6 +13,7 @@ function hashOf(body: string) {
 /** Sends a member's messages one after another, each numbered in its summary. */
 export class Writer {
   count = 0;
+  accepted = 0;
   readonly #line: Line;
   readonly #others: Member[];
 
@@ -52,7 +53,9 @@ export class Writer {
     for (let times = this.dice.oneIn(100) ? 2 : 1; times > 0; times--) {
       const { result, error } = await this.#line.insist("send", input);
       if (error) return this.member.surprise(`send: ${error.message}`);
-      if (times === 1) record({ type: "sent", from, number, status: result.status });
+      if (times > 1) continue;
+      record({ type: "sent", from, number, status: result.status });
+      if (result.status === "accepted") this.accepted++;
     }
   }
 }

@@ -1,6 +1,15 @@
+import { eventually } from "../kit/eventually.ts";
 import { Dice } from "../kit/simulation/dice.ts";
 import { LANES, type Stage } from "./faults.ts";
 import type { Recorder } from "./history.ts";
+
+/** A fault is most telling when it strikes traffic that flows, so a lane waits for this much between two. */
+const ACCEPTED_BETWEEN = 60;
+
+interface Traffic {
+  accepted(): number;
+  isOver(): boolean;
+}
 
 /** Deals out faults in seeded order. Each lane goes through all of its kinds before it repeats one. */
 export class Nemesis {
@@ -19,12 +28,14 @@ export class Nemesis {
   }
 
   /** Resolves with everything put back. */
-  async strikeUntil(isOver: () => boolean, stage: Pick<Stage, "cluster" | "members">) {
+  async strike({ accepted, isOver }: Traffic, stage: Pick<Stage, "cluster" | "members">) {
     const lanes = LANES.map(async (faults, lane) => {
       const dice = new Dice(this.seed * 1000 + 900 + lane);
       const kinds = Object.keys(faults).filter((kind) => this.kinds.includes(kind));
       for (const deck: string[] = []; kinds.length > 0; ) {
-        await Bun.sleep(500 + dice.below(2500));
+        const enough = accepted() + ACCEPTED_BETWEEN;
+        await eventually(() => accepted() >= enough, "traffic to flow", Number.POSITIVE_INFINITY);
+        await Bun.sleep(300 + dice.below(1500));
         if (isOver()) return;
         if (deck.length === 0) deck.push(...kinds);
         const [kind] = deck.splice(dice.below(deck.length), 1);

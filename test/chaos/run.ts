@@ -21,8 +21,9 @@ export interface Plan {
 }
 
 const TEAMS = 2;
-const BETWEEN_RACES_MS = 200;
-/** The run gives up when no message has been sent or read for this long. */
+const RACES_AT_ONCE = 3;
+const BETWEEN_RACES_MS = 600;
+/** The run gives up when no message has been accepted or read for this long. */
 const STANDSTILL_MS = 120_000;
 
 if (process.pid !== 1) throw new Error("Start this with: npm run chaos");
@@ -41,8 +42,9 @@ let actors = 0;
 const newDice = () => new Dice(plan.seed * 1000 + actors++);
 const writers = teams.flatMap((team) => team.map((member) => new Writer(member, team, newDice())));
 const readers = teams.map((team) => team.map((member) => new Reader(member)));
-const races = teams.map((team) => new Races(team, newDice()));
+const races = teams.map((team) => Array.from({ length: RACES_AT_ONCE }, () => new Races(team, newDice())));
 const total = (counters: { count: number }[]) => counters.reduce((sum, { count }) => sum + count, 0);
+const accepted = () => writers.reduce((sum, writer) => sum + writer.accepted, 0);
 
 async function underFaults() {
   const nemesis = new Nemesis(plan.faults, plan.seed, record);
@@ -55,9 +57,9 @@ async function underFaults() {
     while (!isCalm) await Promise.all([step(), Bun.sleep(dice.below(Math.ceil(2 * pause)))]);
   };
   await Promise.all([
-    nemesis.strikeUntil(isOver, { cluster, members }).then(() => (isCalm = true)),
+    nemesis.strike({ accepted, isOver }, { cluster, members }).then(() => (isCalm = true)),
     ...writers.map((writer) => repeat(() => writer.sendOne(), (spreadMs * writers.length) / plan.messages)),
-    ...races.map((race) => repeat(() => race.addAndRace(), BETWEEN_RACES_MS)),
+    ...races.flat().map((race) => repeat(() => race.addAndRace(), BETWEEN_RACES_MS)),
   ]);
 }
 
@@ -79,14 +81,15 @@ async function settle() {
     const isHeardOut = () => readers[index].every(({ heardOut }) => heardOut.size === team.length - 1);
     await eventually(isHeardOut, "the last mail", Number.POSITIVE_INFINITY);
     await inStep(team);
-    await races[index].raceForOpen();
+    const [race] = races[index];
+    await race.raceForOpen();
     for (const [at, { alarms }] of (await inStep(team)).entries()) for (const alarm of alarms) team[at].surprise(alarm);
-    await races[index].recordBoards();
+    await race.recordBoards();
   }
 }
 
 async function failOnStandstill(): Promise<never> {
-  const progress = () => total(writers) + total(readers.flat());
+  const progress = () => accepted() + total(readers.flat());
   for (let before = -1; progress() > before; await Bun.sleep(STANDSTILL_MS)) before = progress();
   for (const member of members) {
     const { stdout } = await member.machine.owner.run(["sync", "status"]);
@@ -106,7 +109,7 @@ async function play() {
 try {
   await Promise.race([play(), failOnStandstill(), collapse.promise]);
 } catch (error) {
-  record({ type: "surprise", member: "the run", text: String(error) });
+  record({ type: "aborted", text: String(error) });
 }
 const daemonLogs = members.map(({ handle, machine }) => [`${handle}.daemon`, join(machine.state, "daemon.log")]);
 for (const [name, log] of [["postgres", cluster.postgres.log], ...daemonLogs]) {

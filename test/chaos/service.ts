@@ -20,7 +20,7 @@ interface Launch {
   isReady(): Promise<boolean>;
 }
 
-/** A relay node or a daemon. No fault excuses it for exiting by itself. */
+/** A relay node or a daemon. No fault excuses it for exiting once it is ready. */
 export class Service {
   readonly #log: number;
   #child: Bun.Subprocess | undefined;
@@ -33,10 +33,16 @@ export class Service {
     this.#log = openSync(join(witness.logs, `${name}.log`), "a");
   }
 
+  /** A node exits if it finds no database as it starts. It is then started again, as its service unit would do. */
   async start() {
     const { args, env, isReady } = this.launch;
-    const child = Bun.spawn([executable, ...args], { env, cwd: "/", stdout: this.#log, stderr: this.#log });
-    await eventually(async () => hasExited(child) || (await isReady()), `${this.name} to be ready`, PATIENCE_MS);
+    const spawn = () => Bun.spawn([executable, ...args], { env, cwd: "/", stdout: this.#log, stderr: this.#log });
+    let child = spawn();
+    const probe = () => {
+      if (hasExited(child)) child = spawn();
+      return isReady();
+    };
+    await eventually(probe, `${this.name} to be ready`, PATIENCE_MS);
     this.#child = child;
     void child.exited.then((code) => {
       if (this.#child === child)
