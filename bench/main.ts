@@ -12,6 +12,7 @@ import { largeStore } from "./sections/large-store.ts";
 import { latency } from "./sections/latency.ts";
 import { mcp } from "./sections/mcp.ts";
 import { notices } from "./sections/notices.ts";
+import { relayNode, relayNodeLoss } from "./sections/relay.ts";
 import { repository } from "./sections/repository.ts";
 import { slack } from "./sections/slack.ts";
 import { throughput } from "./sections/throughput.ts";
@@ -27,6 +28,8 @@ const SECTIONS: Record<string, (rig: Rig) => AsyncIterable<Row>> = {
   daemon,
   board,
   "catch-up": catchUp,
+  relay: relayNode,
+  "node-loss": relayNodeLoss,
   harnesses,
   email,
   repository,
@@ -36,7 +39,7 @@ const SECTIONS: Record<string, (rig: Rig) => AsyncIterable<Row>> = {
 };
 
 /** These install and run other programs. */
-const ONLY_WHEN_NAMED = ["harnesses", "email", "repository", "slack", "notices", "console"];
+const ONLY_WHEN_NAMED = ["relay", "node-loss", "harnesses", "email", "repository", "slack", "notices", "console"];
 
 const chosen = Bun.argv.slice(2);
 const unknown = chosen.find((name) => !Object.hasOwn(SECTIONS, name));

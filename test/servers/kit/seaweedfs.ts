@@ -16,9 +16,10 @@ export async function startSeaweed() {
   const identities = [{ name: "relay", credentials: [KEYS], actions: ["Admin", "Read", "Write", "List"] }];
   await Bun.write(join(folder, "s3.json"), JSON.stringify({ identities }));
   const port = freePort();
-  const ports = ["master", "volume", "filer"].flatMap((part) => [`${part}.port`, `${part}.port.grpc`]);
+  const grpc = ["master", "volume", "filer", "s3"].map((part) => ({ part, port: freePort() }));
   const options = [
-    ...[...ports, "s3.port.grpc"].map((name) => `${name}=${freePort()}`),
+    ...grpc.map(({ part, port }) => `${part}.port.grpc=${port}`),
+    ...["master", "volume", "filer"].map((part) => `${part}.port=${freePort()}`),
     ...["ip=127.0.0.1", "ip.bind=127.0.0.1", "dir=.", "s3", `s3.port=${port}`, "s3.config=s3.json"],
     ...["master.volumeSizeLimitMB=64", "master.telemetry=false", "s3.port.iceberg=0"],
     ...["filer.localSocket=filer.sock", "s3.localSocket=s3.sock"],
@@ -35,6 +36,8 @@ export async function startSeaweed() {
     child.kill("SIGKILL");
     await child.exited;
     rmSync(folder, { recursive: true, force: true });
+    // No option puts these anywhere else.
+    for (const { part, port } of grpc) rmSync(`/tmp/seaweedfs-${part}-grpc-${port}.sock`, { force: true });
   };
   // The first write of an administrator makes the bucket.
   const writes = () => client.write("ready", "yes").then(Boolean, () => false);
