@@ -1,9 +1,17 @@
+/** Anything but single spaces. */
+const GAPS = /[\s\u2800]{2,}|[^\S ]|\u2800/g;
+
 /** Cells must already be inert. Runs of spaces inside one are closed up, so that it cannot pass for two columns. */
 export function table(header: readonly string[], rows: readonly (readonly string[])[]): string {
-  const cells = [header, ...rows].map((row) => row.map((cell) => cell.replace(/[\s\u2800]+/g, " ")));
-  const sized = cells.map((row) => row.map((cell) => ({ cell, width: Bun.stringWidth(cell) })));
-  const widths = header.map((_, column) => sized.reduce((most, row) => Math.max(most, row[column]?.width ?? 0), 0));
-  const pad = ({ cell, width }: { cell: string; width: number }, column: number): string =>
-    cell + " ".repeat((widths[column] ?? 0) - width);
-  return sized.map((row) => row.map(pad).join("  ").trimEnd()).join("\n");
+  const all = [header, ...rows];
+  const lines = all.map(() => "");
+  for (const column of header.keys()) {
+    const cells = all.map((row) => (row[column] ?? "").replace(GAPS, " "));
+    const widths = cells.map((cell) => Bun.stringWidth(cell));
+    const width = widths.reduce((most, each) => Math.max(most, each)) + 2;
+    cells.forEach((cell, row) => {
+      lines[row] += cell + " ".repeat(width - (widths[row] ?? 0));
+    });
+  }
+  return lines.map((line) => line.trimEnd()).join("\n");
 }

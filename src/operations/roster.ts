@@ -27,9 +27,11 @@ const list = operation({
       .concat(roster.gateways().filter(({ state }) => all || state !== "offline"))
       .filter((entry) => entry.harness !== PERSON)
       .sort((a, b) => Number(a.state === "offline") - Number(b.state === "offline") || b.activeAt - a.activeAt);
-    const sessions = entries.slice(0, MAX_LISTED).map((entry) => ({
+    const listed = entries.slice(0, MAX_LISTED);
+    const addressOf = roster.addressesFor(listed);
+    const sessions = listed.map((entry) => ({
       session_id: entry.id,
-      address: roster.addressOf(entry),
+      address: addressOf(entry),
       session_name: entry.name,
       principal_ref: entry.principal,
       handle: entry.handle,

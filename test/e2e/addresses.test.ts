@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { eventually } from "../kit/eventually.ts";
 import { Machine } from "../kit/machine.ts";
-import { logged, refusedSend, secondDevice, startSessions, untilListed } from "../kit/mail.ts";
+import { editStore, logged, refusedSend, secondDevice, startSessions, untilListed } from "../kit/mail.ts";
 import { startTeam } from "../kit/team.ts";
 
 test("a session answers to its id, its short id and its name, in any letter case", async () => {
@@ -196,4 +196,13 @@ test("a script's session that is resumed after its folder was bound is in that f
   await machine.owner.ok(["team", "create", "crew", "--as", "alice"]);
   const resumed = await machine.stranger.ok(["session", "start", "--resume", script.id], { cwd: machine.home });
   expect(resumed).toMatchObject({ session_id: script.id, team: "crew" });
+});
+
+test("a session is listed by its whole id if another, even an ended one, has the same short id", async () => {
+  await using machine = new Machine();
+  const [plain, twin, ended] = [await machine.session("a"), await machine.session("b"), await machine.session("c")];
+  await ended.ok(["session", "end"]);
+  await editStore(machine, `UPDATE sessions SET id = '${twin.id.slice(0, 8)}zzzzzzzzzz' WHERE id = '${ended.id}'`);
+  const { sessions } = await plain.ok(["sessions"]);
+  expect(sessions.map(({ address }) => address).sort()).toEqual([plain.id.slice(0, 8), twin.id].sort());
 });

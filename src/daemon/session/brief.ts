@@ -31,15 +31,14 @@ export function briefFor(daemon: Daemon, session: Session): string {
       .all<{ id: string; principal: string }>(sql, session.id, Date.now() - OPEN_FOR, team.id, ...more)
       .map(({ id, principal }) => ({ id, handle: team.handleOf(principal) }));
   const others = team.halted ? [] : team.roster.liveSessions().filter((other) => other.id !== session.id);
+  const around = others.sort((a, b) => b.activeAt - a.activeAt).slice(0, 5);
+  const addressOf = team.roster.addressesFor(around);
   return brief({
     address: shortSession(session.id),
     role: roleOf({ handle: team.me.handle, bot: session.bot }),
     route: routeFor(session.harness),
     doing: session.doing,
-    around: others
-      .sort((a, b) => b.activeAt - a.activeAt)
-      .slice(0, 5)
-      .map((other) => ({ address: team.roster.addressOf(other), role: roleOf(other) })),
+    around: around.map((other) => ({ address: addressOf(other), role: roleOf(other) })),
     unread: daemon.inbox.unread(session.id),
     held: team.board.store.heldBySession(team.me.principal, session.id).map(({ id }) => id),
     openTasks: team.board.store.counts().OPEN,

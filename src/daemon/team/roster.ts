@@ -7,13 +7,20 @@ import { shortSession } from "../../core/names.ts";
 import { PERSON, type RosterEntry, type SessionClaim, type SlotContent } from "../../core/presence.ts";
 import type { Database } from "../../sqlite/database.ts";
 import { gatewaysOf } from "../gateway/grants.ts";
-import { claimOf, type Session } from "../session/sessions.ts";
+import { claimOf } from "../session/sessions.ts";
 import type { Team } from "./team.ts";
 
 type PeerRow = Omit<SessionClaim, "wakeable"> & { device: string; wakeable: number; online: number | null };
+type OwnRow = Omit<PeerRow, "device" | "online">;
 type Counter = "sent" | "received" | "slotNumber" | "online" | "parcels";
 
+const OWN = "SELECT id, name, harness, repository, bot, state, wakeable, doing, activeAt FROM sessions";
 const PEERS = "SELECT peers.*, online FROM peers LEFT JOIN devices ON devices.team = ?1 AND devices.id = peers.device";
+
+const STARTS_ALIKE = "team = ?1 AND id BETWEEN short.value AND short.value || '~'";
+/** Which of some short ids begin the ids of several sessions. */
+const SHARED_SHORT_IDS = `SELECT value FROM json_each(?2) AS short
+  WHERE (SELECT count(*) FROM sessions WHERE ${STARTS_ALIKE}) + (SELECT count(*) FROM peers WHERE ${STARTS_ALIKE}) > 1`;
 
 /** Who and what is in a team: this device's sessions, and what the other devices have said of theirs. */
 export class Roster implements Directory {
@@ -28,16 +35,16 @@ export class Roster implements Directory {
   }
 
   liveSessions(): RosterEntry[] {
-    const peers = this.#db.all<PeerRow>(
-      `${PEERS} WHERE peers.team = ?1 AND state != 'offline' AND online`,
-      this.team.id,
+    const { id } = this.team;
+    return this.#entries(
+      this.#db.all(`${OWN} INDEXED BY liveSessions WHERE team = ? AND state != 'offline'`, id),
+      this.#db.all(`${PEERS} WHERE peers.team = ?1 AND state != 'offline' AND online`, id),
     );
-    return this.#entries(this.team.daemon.sessions.live(this.team.id), peers);
   }
 
   allSessions(): RosterEntry[] {
     const { id } = this.team;
-    const own = this.#db.all<Session>("SELECT * FROM sessions WHERE team = ?", id);
+    const own = this.#db.all<OwnRow>(`${OWN} WHERE team = ?`, id);
     return this.#entries(own, this.#db.all(`${PEERS} WHERE peers.team = ?1`, id));
   }
 
@@ -47,7 +54,7 @@ export class Roster implements Directory {
       `WHERE ${table}.team = ?1 AND ${isId ? `${table}.id BETWEEN ?2 AND ?2 || '~'` : "name = ?2 COLLATE NOCASE"}`;
     const bindings = [this.team.id, isId ? text.toLowerCase() : text];
     return this.#entries(
-      this.#db.all(`SELECT * FROM sessions ${where("sessions")}`, ...bindings),
+      this.#db.all(`${OWN} ${where("sessions")}`, ...bindings),
       this.#db.all(`${PEERS} ${where("peers")}`, ...bindings),
     );
   }
@@ -56,9 +63,16 @@ export class Roster implements Directory {
     return gatewaysOf(this.team);
   }
 
-  addressOf(session: RosterEntry): string {
-    if (channelOf(session.harness)) return session.harness;
-    return addressOf(session, this.sessionsMatching(shortSession(session.id)));
+  /** Gives the shortest address of any of these sessions. One query finds the few whose short id will not do. */
+  addressesFor(sessions: readonly RosterEntry[]): (session: RosterEntry) => string {
+    const shortIds = JSON.stringify(sessions.map(({ id }) => shortSession(id)));
+    const rows = this.#db.all<{ value: string }>(SHARED_SHORT_IDS, this.team.id, shortIds);
+    const shared = new Set(rows.map(({ value }) => value));
+    return (session) => {
+      if (channelOf(session.harness)) return session.harness;
+      const short = shortSession(session.id);
+      return shared.has(short) ? addressOf(session, this.sessionsMatching(short)) : short;
+    };
   }
 
   bots(): Bot[] {
@@ -139,7 +153,7 @@ export class Roster implements Directory {
     );
   }
 
-  #entries(own: Session[], peers: PeerRow[]): RosterEntry[] {
+  #entries(own: OwnRow[], peers: PeerRow[]): RosterEntry[] {
     const { team, membership } = this;
     const { principal, handle } = team.me;
     const entries = own.map((session) => Object.assign(claimOf(session), { device: team.device, principal, handle }));
