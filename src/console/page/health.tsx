@@ -9,8 +9,8 @@ const WORST_FIRST = ["failed", "warning", "note", "ok"];
 
 function Link(sync: Results["sync status"]): VNode {
   const facts = {
-    Link: <Badge state={sync.link} />,
     Address: sync.relay,
+    Link: <Badge state={sync.link} />,
     "Round trip": sync.last_round_trip ? `${sync.last_round_trip.milliseconds} ms` : "none yet",
     Outbox: sync.outbox.waiting || "empty",
     "Log position": sync.log_position,
