@@ -14,4 +14,9 @@ export const MIGRATIONS = [
      UNIQUE (team, device, id, author));
    CREATE INDEX mailbox ON mail (team, device);
    CREATE TABLE slots (team TEXT NOT NULL, device TEXT NOT NULL, event TEXT NOT NULL, PRIMARY KEY (team, device))`,
+  // A log's last row says how many bytes the log takes, so that opening a team does not read all of it.
+  `ALTER TABLE log ADD COLUMN bytesSoFar INTEGER;
+   UPDATE log SET bytesSoFar = whole.bytes
+     FROM (SELECT team, max(position) AS position, sum(octet_length(event)) AS bytes FROM log GROUP BY team) AS whole
+     WHERE log.team = whole.team AND log.position = whole.position`,
 ];

@@ -100,14 +100,19 @@ export class SqliteStore implements RelayStore {
   /** Returns the bytes that it adds. */
   #writeLog({ team, before, after, log }: Change): number {
     const db = this.#db;
-    for (const entry of log) db.insert("log", { team, ...entry });
+    const bytesBefore = log.length > 0 ? this.#logBytesOf(team) : 0;
+    let bytes = 0;
+    for (const entry of log) {
+      bytes += Buffer.byteLength(entry.event);
+      db.insert("log", { team, ...entry, bytesSoFar: bytesBefore + bytes });
+    }
     if (after.membership !== before.membership) {
       db.run("INSERT OR REPLACE INTO memberships VALUES (?, ?)", team, JSON.stringify(after.membership));
     }
     if (after.departed !== before.departed) {
       db.run(after.departed ? "INSERT INTO departed VALUES (?)" : "DELETE FROM departed WHERE team = ?", team);
     }
-    return log.reduce((sum, { event }) => sum + Buffer.byteLength(event), 0);
+    return bytes;
   }
 
   /** Returns the bytes that it adds, less those that it frees. */
@@ -133,8 +138,13 @@ export class SqliteStore implements RelayStore {
   }
 
   #eventBytesOf(team: string): number {
-    const sql = `SELECT (${BYTES} FROM log WHERE team = ?1) + (${BYTES} FROM mail WHERE team = ?1)`;
-    return this.#eventBytes.getOrInsertComputed(team, () => this.#db.value<number>(sql, team) ?? 0);
+    const count = (): number =>
+      this.#logBytesOf(team) + (this.#db.value<number>(`${BYTES} FROM mail WHERE team = ?`, team) ?? 0);
+    return this.#eventBytes.getOrInsertComputed(team, count);
+  }
+
+  #logBytesOf(team: string): number {
+    return this.#db.value("SELECT bytesSoFar FROM log WHERE team = ? ORDER BY position DESC LIMIT 1", team) ?? 0;
   }
 }
 
