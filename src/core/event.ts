@@ -126,7 +126,11 @@ export function teamIdOf(firstEvent: string): string {
 }
 
 export function headAfter(head: Head, event: string): Head {
-  return { position: head.position + 1, hash: sha256(head.hash + sha256(event)) };
+  return headAfterHash(head, sha256(event));
+}
+
+export function headAfterHash(head: Head, eventHash: string): Head {
+  return { position: head.position + 1, hash: sha256(head.hash + eventHash) };
 }
 
 /** Mail and slots travel beside the log. Every other event is in it, and goes to every device. */

@@ -19,7 +19,7 @@ import { progressFor } from "./file-progress.ts";
 import { requireMessage } from "./messages.ts";
 import { operation } from "./operation.ts";
 import { credentialIn } from "./screen.ts";
-import { nameOf, type Sent, sendFields, sentAnswer } from "./send.ts";
+import { nameOf, type Sent, sendFields, sentAnswer, unaskedPartners } from "./send.ts";
 
 const input = z.object({
   address: sendFields.address,
@@ -142,9 +142,11 @@ function permit(call: Call, draft: FileDraft, letter: Draft, addressee: Addresse
   const { team, sender } = call;
   const { source, index } = draft;
   const credential = credentialIn(call, [letter.summary, index.name]) ?? draft.credential;
+  const partners = unaskedPartners(team, addressee, letter.parent);
   const reasons = [
     !isInCheckout(team, sender, source) && "lies outside the checkout",
     credential && `holds what looks like ${credential}`,
+    partners.length > 0 && `reaches a member without keys (${partners.join(", ")})`,
   ].filter(Boolean);
   if (reasons.length === 0 && !call.card) return;
   try {

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { BrigadeError, errorBody } from "../core/errors.ts";
 import type { ForgeAccount, ForgeKind } from "../core/event.ts";
+import { accountsInUse } from "../core/membership.ts";
 import { quoted } from "../core/quote.ts";
 import { repoAccessOf } from "../daemon/team/repo.ts";
 import type { Team } from "../daemon/team/team.ts";
@@ -107,5 +108,23 @@ export function accessText(login: string, access: ForgeAccess): string {
     had: `The account ${login} already has access to the repository.`,
     granted: `The account ${login} now has write access to the repository.`,
     invited: `The forge has invited ${login} to the repository. That invitation lasts 7 days.`,
+  }[access];
+}
+
+export type EndedAccess = "removed" | "shared" | "remains";
+
+export async function endAccess(team: Team, account: ForgeAccount): Promise<EndedAccess> {
+  if (accountsInUse(team.membership).includes(account.id)) return "shared";
+  const isRemoved = await forgeOf(team)
+    .removeAccess(account)
+    .catch(() => false);
+  return isRemoved ? "removed" : "remains";
+}
+
+export function endedAccessText(login: string, access: EndedAccess): string {
+  return {
+    removed: `The account ${login} has no access to the repository any more.`,
+    shared: `The account ${login} is still in the team, so any token of it can read on. Revoke that token on the forge.`,
+    remains: `The account ${login} may still read the repository. Remove it in the forge's settings.`,
   }[access];
 }

@@ -2,21 +2,39 @@ import { BrigadeError } from "../core/errors.ts";
 import type { RepoInvite } from "../core/invite.ts";
 import { quoted } from "../core/quote.ts";
 import { BOARD_BRANCH } from "../core/repo/board-page.ts";
+import { BRANCH_KINDS, ownBranch } from "../core/repo/keeper.ts";
 import { isMessageBranch } from "../core/repo/message-file.ts";
-import type { Forge } from "../transport/repo/forge.ts";
+import type { Team } from "../daemon/team/team.ts";
+import { Forge } from "../transport/repo/forge.ts";
+import { branchTaken } from "../transport/repo/pages.ts";
+import { forgeOf } from "./forge-access.ts";
 
 /** What a forge puts in a new repository. */
 const NOT_CODE = /^((readme|licen[sc]e|copying)(\.\w+)?|\.git(ignore|attributes))$/i;
 const PAGE_SIZE = 50;
+/** Git cannot have both a branch `team` and a branch `team/alice`, so the folders of our branches count too. */
+const TEAMS_BRANCHES = [BOARD_BRANCH, "team", "notes", "messages", "files", "agents", "wanted", "skipped"];
+
+export function siblingOf(url: string): string {
+  return `${url}-team`;
+}
+
+/** The private repository beside this one. One that is there already is taken, so that a second try succeeds. */
+export async function createSibling({ access }: Forge): Promise<Forge> {
+  const sibling = new Forge({ ...access, url: siblingOf(access.url) });
+  if (!(await sibling.mayPush())) await sibling.createRepository();
+  return sibling;
+}
 
 /** Refuses a repository that a new team should not be put in, unless the owner has said so. */
 export async function requireFitForTeam(
   forge: Forge,
+  handle: string,
   allowed: { public?: boolean; withCode?: boolean },
 ): Promise<void> {
   const { url } = forge.access;
   const repository = await forge.repository();
-  const sibling = `create the private repository ${url}-team on the forge, and give that to --repo`;
+  const sibling = `add --sibling, which creates the private repository ${siblingOf(url)} for the team`;
   if (!repository.permissions?.push)
     throw new BrigadeError(
       "unauthorized",
@@ -34,15 +52,31 @@ export async function requireFitForTeam(
       "The repository already has a team.",
       "Ask one of its keepers for an invite, or use another repository.",
     );
-  // The board keeper would record that branch as merged, without its changes.
-  if (await forge.hasBranch(BOARD_BRANCH)) {
-    const message = `The repository has a branch called ${BOARD_BRANCH}, and a team needs that name.`;
+  const taken = await firstTaken(forge, [...TEAMS_BRANCHES, ...branchesOf(handle)]);
+  if (taken) {
+    const message = `The repository has a branch called ${taken}, and a team needs that name.`;
     throw new BrigadeError("conflict", message, `Either ${sibling}, or rename the branch.`);
   }
   if (!allowed.withCode && !(await forge.topNames()).every((name) => NOT_CODE.test(name))) {
     const message = "The repository holds code, and a team adds a pull request for every message.";
     throw new BrigadeError("invalid_input", message, `Either ${sibling}, or add --with-code.`);
   }
+}
+
+/** The branches of a handle that the team has had before are that member's. Any others are someone's own work. */
+export async function requireBranchesFree(team: Team, handle: string): Promise<void> {
+  const wasMember = Object.values(team.membership.members).some((member) => member.handle === handle);
+  const taken = !wasMember && (await firstTaken(forgeOf(team), branchesOf(handle)));
+  if (taken) throw branchTaken(taken, "Rename that branch in the forge, or choose another handle.");
+}
+
+function branchesOf(handle: string): string[] {
+  return BRANCH_KINDS.map((kind) => ownBranch(kind, handle));
+}
+
+async function firstTaken(forge: Forge, branches: readonly string[]): Promise<string | undefined> {
+  for (const branch of branches) if (await forge.hasBranch(branch)) return branch;
+  return undefined;
 }
 
 async function holdsTeam(forge: Forge): Promise<boolean> {

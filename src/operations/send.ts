@@ -84,7 +84,7 @@ function priorityOf({ quiet, urgent }: z.output<typeof input>): Priority {
 }
 
 /** The members without keys that a message would reach, other than in answer to their own. */
-function unaskedPartners(team: Team, { principal }: Addressee, parent: Draft["parent"]): string[] {
+export function unaskedPartners(team: Team, { principal }: Addressee, parent: Draft["parent"]): string[] {
   return activeMembers(team.membership)
     .filter((member) => member.keyless && member.principal === (principal ?? member.principal))
     .flatMap((member) => (member.principal === parent?.fromPrincipal ? [] : [member.handle]));

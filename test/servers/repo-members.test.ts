@@ -1,8 +1,10 @@
 import { afterAll, expect, setDefaultTimeout, test } from "bun:test";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { HOUR } from "../../src/core/time.ts";
 import { addTask } from "../kit/board.ts";
 import { eventually } from "../kit/eventually.ts";
+import { place } from "../kit/files.ts";
 import { Machine } from "../kit/machine.ts";
 import { startForgeProxy } from "./kit/forge-proxy.ts";
 import { startGitea } from "./kit/gitea.ts";
@@ -35,6 +37,10 @@ test("a team is not put in a repository that is public, holds code or has a team
     "already has a team",
   );
   expect((await machine.owner.fails(["team", "move", "http://127.0.0.1:1"])).message).toContain("cannot move");
+
+  const { relay } = await other.owner.ok(create(url, "--sibling"), alice);
+  expect(relay).toBe(`${url}-team`);
+  expect(await alice.api("GET", `${repository.api}-team`)).toMatchObject({ private: true, empty: false });
 });
 
 test("an invite admits one account and gives it access, and revoking takes that away", async () => {
@@ -71,6 +77,38 @@ test("an invite admits one account and gives it access, and revoking takes that 
   const logs = [machine, owner.machine].map(({ state }) => join(state, "daemon.log")).filter(existsSync);
   const written = [...proxy.requests, ...logs.map((path) => readFileSync(path, "utf8"))].join("\n");
   expect([alice, bob].filter(({ token }) => written.includes(token))).toEqual([]);
+});
+
+test("a join ends in one REPLY each way, and a leave in a card to end the access", async () => {
+  await using team = await startRepoTeam(gitea.url, { alice, bob });
+  const replies = async () =>
+    (await team.pulls()).map(({ title }) => title).filter((title) => title.startsWith("REPLY"));
+  await slowly(async () => (await replies()).length > 1, "both REPLYs");
+
+  const { owner } = team.alice.machine;
+  await team.bob.machine.owner.ok(["team", "leave"]);
+  const card = await slowly(async () => (await owner.ok(["cards"])).cards[0], "a card");
+  expect(card.action).toStartWith('End the access of the account "bob"');
+  expect((await owner.ok(["approve", card.card_id])).result).toMatchObject({ forge_access: "removed" });
+  await expect(bob.api("GET", team.repository.api)).rejects.toThrow("404");
+  expect((await replies()).sort()).toEqual(["REPLY from alice to bob", "REPLY from bob to alice"]);
+});
+
+test("an invite has expired if the forge's clock says so, whatever the joiner's says", async () => {
+  using proxy = startForgeProxy(gitea.url);
+  await using team = await startRepoTeam(proxy.url, { alice });
+  await using machine = new Machine();
+  const { owner } = team.alice.machine;
+  const { invite } = await owner.ok(["team", "invite", "bob", "--login", "bob", "--expires", "1h"]);
+  const late = new Date(Date.now() + 2 * HOUR).toISOString();
+  const delayed = (_: string, value) => (value?.user?.login === "bob" ? { ...value, created_at: late } : value);
+  proxy.rule = async (_, path, pass) =>
+    path.endsWith("/pulls") ? Response.json(JSON.parse(await (await pass()).text(), delayed)) : undefined;
+  expect((await machine.owner.fails(["team", "join"], { stdin: invite, env: bob.env })).message).toContain(
+    "no longer open",
+  );
+  expect((await team.pulls()).at(-1).user.login).toBe("bob");
+  expect((await owner.ok(["team", "members"])).members.map(({ handle }) => handle)).toEqual(["alice"]);
 });
 
 test("in GitHub's dialect, a joiner accepts the inviter's invitation, and another's only by card", async () => {
@@ -134,6 +172,10 @@ test("a partner with only git and the forge's API joins, claims a task and repli
   expect((await team.alice.fails(["send", "carol", "--summary", "hi"], { stdin: "hi" })).code).toBe(
     "approval_required",
   );
+
+  place(team.alice, "plan.txt", "the plan");
+  expect((await team.alice.fails(["file", "send", "carol", "plan.txt"])).code).toBe("approval_required");
+  await team.alice.ok(["file", "send", "carol", "plan.txt", "--reply-to", greeting.id]);
 
   // Her claim has the lower number, so it wins, though nobody had recorded it when Bob made his.
   const task = await addTask(owner, "review the parser");

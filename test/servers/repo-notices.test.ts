@@ -3,10 +3,11 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { addTask } from "../kit/board.ts";
 import { eventually } from "../kit/eventually.ts";
-import type { Agent } from "../kit/machine.ts";
+import { type Agent, Machine } from "../kit/machine.ts";
 import { addGateway, allow, fileIn, mailboxes } from "./kit/email-gateway.ts";
 import { startGitea } from "./kit/gitea.ts";
 import { startMailServer } from "./kit/mail-server.ts";
+import { slowly } from "./kit/pages.ts";
 import { startRepoTeam, untilSync, workByHand } from "./kit/repo-team.ts";
 
 setDefaultTimeout(300_000);
@@ -40,6 +41,9 @@ function untilLine({ machine }: Agent, words: string) {
 test("with polling off a notice wakes the partner, and one under the wrong tag starts nothing", async () => {
   await using team = await startRepoTeam(gitea.url, { alice, bob });
   const slug = team.repository.url.split("/").at(-1);
+  // The keeper's REPLY to the join would be one more notice.
+  await slowly(async () => (await team.pulls()).some(({ title }) => title === "REPLY from alice to bob"), "the REPLY");
+  await untilSync(team.alice, ({ outbox }) => outbox.waiting === 0);
   await team.bob.machine.owner.ok(["config", "set", "forge-poll", "off"]);
   const theirs = await giveMailbox(team.bob, "bob");
   expect(theirs.tagged).toBe(`bob+${slug}@example.test`);
@@ -132,6 +136,13 @@ test("a join request is a card, and a partner without keys pauses whoever has no
   // The board keeper's REPLY to her first member file may come at any point.
   expect((await types()).filter((type) => type !== "REPLY")).toEqual(["VERSION", "MESSAGE"]);
   expect((await owner.ok(["cards"])).cards).toEqual([]);
+
+  // Someone who runs Brigade gets an invite instead.
+  const { env } = await gitea.account("dana");
+  await dana.send({ to: ours.tagged, subject: `${slug} JOIN`, text: "Login: dana\nBrigade: yes" });
+  const { result } = await owner.ok(["approve", (await untilCard(team.alice, "Invite dana")).card_id]);
+  await using machine = new Machine();
+  expect(await machine.owner.ok(["team", "join"], { stdin: result.invite, env })).toMatchObject({ handle: "dana" });
 });
 
 test("a gateway carries a person's mail and its answer through a repository", async () => {

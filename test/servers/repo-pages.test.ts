@@ -6,15 +6,18 @@ import { sha256 } from "../../src/crypto/hash.ts";
 import { addTask, caughtUp, noticesOf, recordUsage, untilTask, withLimit, withoutLimits } from "../kit/board.ts";
 import { eventually } from "../kit/eventually.ts";
 import { contentOf, filesIn, MIB, offeredTo, place, sendFile } from "../kit/files.ts";
+import { startForgeProxy } from "./kit/forge-proxy.ts";
 import { startGitea } from "./kit/gitea.ts";
 import { PATIENCE_MS, slowly, startPair } from "./kit/pages.ts";
 
 setDefaultTimeout(300_000);
 const gitea = await startGitea();
-const team = await startPair(gitea.url, await gitea.account("alice"), await gitea.account("bob"));
+const proxy = startForgeProxy(gitea.url);
+const team = await startPair(proxy.url, await gitea.account("alice"), await gitea.account("bob"));
 const { alice, bob, api, shell, page, untilPage } = team;
 afterAll(async () => {
   await team[Symbol.asyncDispose]();
+  proxy[Symbol.dispose]();
   await gitea[Symbol.asyncDispose]();
 });
 
@@ -112,8 +115,9 @@ describe("the board keeper", () => {
 
 describe("member files", () => {
   test("a new session and a receipt show when asked for, with no pull request", async () => {
+    proxy.requests.length = 0;
     const sent = await alice.send("bob", "ready");
-    const [{ number }] = await pullsTitled("MESSAGE from alice to bob");
+    const { number } = await slowly(async () => (await pullsTitled("MESSAGE from alice to bob"))[0], "the message");
     await bob.next();
     await alice.untilState(sent.message_id, "shown");
     await untilClosed(number);
@@ -124,6 +128,8 @@ describe("member files", () => {
       PATIENCE_MS,
     );
     await late.ok(["session", "end"]);
+    // That list grows with each message.
+    expect(proxy.requests.filter((request) => request.endsWith("refs?service=git-receive-pack"))).toEqual([]);
   });
 
   test("receipts for messages that are gone are not kept", async () => {
@@ -156,9 +162,18 @@ describe("member files", () => {
 });
 
 describe("files", () => {
-  test("a file lies in clear parts that cat rebuilds, and dropping it deletes its branch", async () => {
+  test("a file goes on after a break, lies in clear parts that cat rebuilds, and dropping it deletes its branch", async () => {
     const sum = sha256(place(alice, "night build.bin", 86 * MIB));
+    const sizes: number[] = [];
+    proxy.rule = async (_request, _path, _pass, body) => {
+      // Git sends a part as one long request.
+      if (!body || body.length < MIB) return undefined;
+      return sizes.push(Math.round(body.length / MIB)) === 2 ? new Response(null, { status: 502 }) : undefined;
+    };
+    expect((await alice.fails(["file", "send", "bob", "night build.bin"])).code).toBe("unavailable");
     const id = await sendFile(alice, "bob", "night build.bin");
+    proxy.rule = undefined;
+    expect(sizes).toEqual([85, 1, 1]);
     expect(await offeredTo(bob)).toBe(id);
     expect(sha256(await contentOf(bob, id))).toBe(sum);
     expect(JSON.parse(await page(`files/${id}`, `files/${id}/INDEX.json`))).toMatchObject({
@@ -208,6 +223,8 @@ test("hooks, attributes, submodules, links, odd names and huge files run nothing
     writeFileSync(join(hooks, hook), `#!/bin/sh\n${touch}\n`, { mode: 0o755 });
   const drivers = `[filter "x"]\nsmudge = ${touch}\nclean = ${touch}\n[diff "x"]\ntextconv = ${touch}\n[merge "x"]\ndriver = ${touch}\n`;
   writeFileSync(join(alice.machine.home, ".gitconfig"), `[core]\nhooksPath = ${hooks}\n${drivers}`);
+  // The keeper would push to main meanwhile.
+  await alice.machine.stopDaemon();
   await shell(`
     git checkout -qf origin/main; git rm -rq tasks; ln -s ${outside} tasks; cp -r ${hooks} hooks
     echo '* filter=x diff=x merge=x' > .gitattributes
@@ -215,6 +232,8 @@ test("hooks, attributes, submodules, links, odd names and huge files run nothing
     touch -- --output=x "$(printf 'a\\nD README.md')" '$(id)'
     git add -A; git update-index --add --cacheinfo 160000,$(git rev-parse HEAD),s
     git commit -qm odd; git push -q origin HEAD:main +HEAD:'refs/heads/team/--upload-pack=x'`);
+  // A keeper that has just started writes all notes anew, which would undo the link.
+  await untilPage("main", BOARD, await addTask(alice.machine.owner, "after the odd main"));
   await shell(`
     git checkout -qf origin/notes/bob; ln -sf ${outside} notes/writer.md; git commit -qam link; git push -q origin HEAD:notes/bob`);
   await shell(`

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Event } from "../event.ts";
-import { type Device, devicesOf, type Membership, WHOLE_TEAM } from "../membership.ts";
+import { activeMembers, type Device, devicesOf, type Membership, WHOLE_TEAM } from "../membership.ts";
 import { botName, instant, principalRef } from "../names.ts";
 import { memberBranch, memberPath } from "./member-file.ts";
 
@@ -16,8 +16,8 @@ export const branchError = z.object({
   kind: z.enum(["team", "notes"]),
 });
 
-/** The REPLY to a newcomer without keys, who has no Brigade to say that the join is complete. */
-export const welcomeMail = z.object({ type: z.literal("welcome") });
+/** The two REPLYs of a join: the newcomer's, with `joined`, and the board keeper's once it has merged their file. */
+export const welcomeMail = z.object({ type: z.literal("welcome"), joined: z.literal(true).optional() });
 
 export type BranchKind = z.infer<typeof branchError>["kind"];
 export const BRANCH_KINDS = branchError.shape.kind.options;
@@ -27,6 +27,10 @@ export function boardKeeperOf(team: Membership): Device | undefined {
   return Object.values(team.devices)
     .filter(({ member, removedAt }) => removedAt === undefined && team.members[member]?.keeper)
     .sort((a, b) => a.addedAt - b.addedAt)[0];
+}
+
+export function keepersAccounts(team: Membership): number[] {
+  return activeMembers(team).flatMap(({ keeper, account }) => (keeper && account ? [account.id] : []));
 }
 
 export function ownBranch(kind: BranchKind, handle: string): string {

@@ -39,8 +39,12 @@ export interface MessageFile {
 }
 
 /** The branch's name fixes the bytes that count, whatever is pushed to it later. */
-export function branchOf(event: string): string {
+function branchOf(event: string): string {
   return `messages/${sha256(event)}`;
+}
+
+export function hashIn(messageBranch: string): string {
+  return messageBranch.slice("messages/".length);
 }
 
 export function isMessageBranch(branch: string): boolean {

@@ -11,8 +11,12 @@ export function readProtocolMail(
   switch (mail.type) {
     case "headroom":
       return { type: "HEADROOM", text: `My headroom is ${mail.headroom}%. It resets at ${timestamp(mail.renewsAt)}.` };
-    case "welcome":
-      return { type: "REPLY", text: "Your member file is merged. You are on the board." };
+    case "welcome": {
+      const text = mail.joined
+        ? "I have joined, and pushed my member file."
+        : "Your member file is merged. You are on the board.";
+      return { type: "REPLY", text };
+    }
     case "error":
       return { type: "ERROR", ref: `#${mail.number}`, text: mail.problem };
     case "branch-error":

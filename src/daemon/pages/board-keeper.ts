@@ -14,6 +14,7 @@ import type { Commit } from "../../transport/repo/clone.ts";
 import { changesOf, hasPages, writePages } from "../../transport/repo/pages.ts";
 import type { Repo } from "../../transport/repo/repo.ts";
 import type { Team } from "../team/team.ts";
+import { welcomeNewcomers } from "./comings-and-goings.ts";
 import { allNotes, boardPages, lastNumberOnBoard } from "./from-log.ts";
 
 const HEADS = "refs/heads/";
@@ -51,34 +52,38 @@ export class BoardKeeper {
     if (!main) throw new BrigadeError("not_found", `The branch ${trunk} is gone.`, "Restore it in the forge.");
 
     const tip = await writePages(repo, BOARD_BRANCH, `Update the board after #${number}`, pages);
-    await this.#writeNotes();
+    const notesProblem = await this.#writeNotes();
     const merges = await this.#membersMerges(main);
     if (!(await hasPages(repo, main, pages)))
       merges.push({ branch: BOARD_BRANCH, tip, message: `Merge the board after #${number}`, files: pages });
     await this.#merge(trunk, main, merges);
     repo.requireOpen();
     marks.set(WRITTEN_THROUGH, String(position));
-    this.#welcome(merges);
+    await welcomeNewcomers(
+      team,
+      repo,
+      main,
+      merges.map(({ branch }) => branch),
+    );
+    if (notesProblem) throw notesProblem;
   }
 
-  #welcome(merges: readonly Merge[]): void {
-    const { membership, board, outbox, me } = this.team;
-    for (const { principal, handle, keyless } of activeMembers(membership)) {
-      const isMerged = merges.some(({ branch }) => branch === ownBranch("team", handle));
-      if (keyless && isMerged && board.marks.once(`welcomed ${principal}`))
-        outbox.mail(pair(me.principal, principal), { type: "welcome" });
-    }
-  }
-
-  async #writeNotes(): Promise<void> {
+  /** Gives the first failure, so that one member's branch does not hold up the board. */
+  async #writeNotes(): Promise<unknown> {
+    let problem: unknown;
     const all = Map.groupBy(allNotes(this.team), ({ member }) => member);
     for (const { principal, handle } of activeMembers(this.team.membership)) {
       const notes = all.get(principal);
       if (!notes || this.#writtenNotes.get(principal) === digest(notes)) continue;
       const pages = Object.fromEntries(notes.map(({ bot, text }) => [notesPath(bot), notesPage(handle, bot, text)]));
-      await writePages(this.repo, ownBranch("notes", handle), `Update the notes of ${handle}`, pages);
-      this.#writtenNotes.set(principal, digest(notes));
+      try {
+        await writePages(this.repo, ownBranch("notes", handle), `Update the notes of ${handle}`, pages);
+        this.#writtenNotes.set(principal, digest(notes));
+      } catch (error) {
+        problem ??= error;
+      }
     }
+    return problem;
   }
 
   async #membersMerges(main: string): Promise<Merge[]> {
@@ -89,6 +94,8 @@ export class BoardKeeper {
         const tip = this.repo.clone.tips.get(HEADS + branch);
         if (!tip || this.merged.get(branch)?.tip === tip) continue;
         this.merged.delete(branch);
+        // Only a member without keys makes its branches itself. Any other that Brigade did not make is someone's work.
+        if (!member.keyless && !(await this.repo.clone.isOurs(tip))) continue;
         const othersBots = this.#botsOfOthers(member.principal);
         const files = await changesOf(this.repo, main, tip, (path) => mayTouch(kind, member.handle, othersBots, path));
         this.#noteVerdict(member, kind, files === "refused");
@@ -126,7 +133,8 @@ export class BoardKeeper {
       head = await clone.commit({ parents: [head, tip], author: "brigade", message, files });
       made.set(branch, { tip, as: head });
     }
-    await clone.push({ [trunk]: head }).catch((error) => {
+    const onForge = [main, ...merges.map(({ tip }) => tip)];
+    await clone.push({ refs: [HEADS + trunk], from: main, to: head }, onForge).catch((error) => {
       throw error instanceof BrigadeError && error.body.code === "unauthorized" ? protectedError(trunk) : error;
     });
     for (const [branch, merge] of made) this.merged.set(branch, merge);

@@ -9,9 +9,9 @@ export async function showBundle(team: Team, { manifest, files }: Bundle): Promi
   if (!(link instanceof RepoLink)) return;
   const folder = `agents/${manifest.bot}`;
   const all = [...files, { path: MANIFEST, text: `${JSON.stringify(manifest, null, 2)}\n` }];
-  await commitTo(link.repo, folder, {
+  await commitTo(link.repo, folder, async () => ({
     author: team.me.handle,
     message: `Share version ${manifest.bundle_version} of ${manifest.bot}`,
     files: { [folder]: null, ...Object.fromEntries(all.map(({ path, text }) => [`${folder}/${path}`, text])) },
-  });
+  }));
 }

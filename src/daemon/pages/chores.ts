@@ -8,6 +8,7 @@ import { ownAllowance } from "../board/candidates.ts";
 import type { Team } from "../team/team.ts";
 import { BoardKeeper } from "./board-keeper.ts";
 import { closeHandled } from "./closing.ts";
+import { askAboutLeavers } from "./comings-and-goings.ts";
 
 const GO_ON_AFTER = 15 * SECOND;
 const RETRY_AFTER = MINUTE;
@@ -70,6 +71,7 @@ class Chores {
       problem ??= errorBody(error);
     };
     await keeper?.update().catch(note);
+    if (keeper) await askAboutLeavers(this.team, this.repo).catch(note);
     const isDone = await closeHandled(this.team, this.repo, through, keeper).catch(note);
     this.problem = problem;
     if (problem) this.#againAt = Date.now() + (problem.retryable ? GO_ON_AFTER : RETRY_AFTER);

@@ -11,7 +11,7 @@ export function saveRepo({ db }: Daemon, team: string, { kind, token }: RepoAcce
   db.run("INSERT INTO repos VALUES (?, ?, ?3, ?) ON CONFLICT DO UPDATE SET token = ?3", team, kind, token, after);
 }
 
-/** For a team that this machine did not get into. How far it has read stays, as its copy of the log does. */
+/** For a team that this machine did not get into, or has left. How far it has read stays, as its copy of the log does. */
 export function forgetToken({ db }: Daemon, team: string): void {
   db.run("UPDATE repos SET token = '' WHERE team = ?", team);
 }

@@ -29,7 +29,7 @@ export async function baseOf(forge: Forge, clone: Clone): Promise<Base> {
     message: "Start the team",
     files: { "README.md": README },
   });
-  await clone.push({ [branch]: commit });
+  await clone.push({ refs: [`refs/heads/${branch}`], to: commit }, []);
   // Gitea learns of a push a moment after it has taken it.
   for (let look = 0; look < MAX_LOOKS; look++) {
     if (!(await forge.repository()).empty) return { branch, commit };

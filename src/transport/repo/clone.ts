@@ -4,8 +4,10 @@ import { BrigadeError } from "../../core/errors.ts";
 import { digest } from "../../crypto/hash.ts";
 import type { RepoAccess } from "./forge.ts";
 import { type GitOptions, runGit } from "./git.ts";
+import { type RefUpdate, sendPack } from "./push.ts";
 
 const MAX_ATTEMPTS = 4;
+const OUR_DOMAIN = "@brigade.invalid";
 
 /** Text, a blob that the clone has, bytes that come in pieces, or null to delete a file or folder. */
 type Content = string | { blob: string } | { bytes: number; pieces: AsyncIterable<Uint8Array> } | null;
@@ -75,26 +77,40 @@ export class Clone {
     return (await this.git(["diff-tree", "-r", "-z", "--name-only", ...sides])).split("\0").filter(Boolean);
   }
 
+  /**
+   * Whether Brigade has written on the branch that ends here. On the default branch it makes only merges and the first
+   * commit, so a person's branch off that does not pass.
+   */
+  async isOurs(tip: string): Promise<boolean> {
+    const plain = ["--first-parent", "--min-parents=1", "--max-parents=1"];
+    return !!(await this.git(["rev-list", "-1", ...plain, "--fixed-strings", `--committer=${OUR_DOMAIN}>`, tip]));
+  }
+
   /** Gives the new commit's id. */
   async commit(commit: Commit): Promise<string> {
     return (await this.git(["fast-import", "--quiet", "--done"], { input: importScript(commit) })).trim();
   }
 
-  /** Sets each branch, or full ref, to its commit, or deletes it where that is empty. Never by force. */
-  async push(branches: Record<string, string>): Promise<void> {
-    const specs = Object.entries(branches).map(
-      ([branch, commit]) => `${commit}:${branch.startsWith("refs/") ? "" : "refs/heads/"}${branch}`,
-    );
-    await this.git(["push", "--quiet", "--no-verify", `${this.access.url}.git`, ...specs]);
+  /** Sends what `to` has beyond `onForge`, which are commits that the forge has. That is held in memory. */
+  async push(update: RefUpdate, onForge: readonly string[]): Promise<void> {
+    const input = [update.to, ...onForge.map((commit) => `^${commit}`), ""].join("\n");
+    await sendPack(this.access, update, await this.#run(["pack-objects", "--quiet", "--revs", "--stdout"], { input }));
+  }
+
+  /** For a commit of any size, or an empty one to delete the branch. It reads the list of all refs first. */
+  async pushStreaming(branch: string, commit: string): Promise<void> {
+    await this.git(["push", "--quiet", "--no-verify", `${this.access.url}.git`, `${commit}:refs/heads/${branch}`]);
   }
 
   /** Puts the commit that `next` makes of a branch's tip on that branch, and makes it anew if someone else came first. */
   async advance(branch: string, next: (tip: string | undefined) => Promise<Commit>): Promise<string> {
     const ref = `refs/heads/${branch}`;
     for (let attempt = 1; ; attempt++) {
-      const commit = await this.commit(await next((await this.fetch(ref)).get(ref)));
+      const from = (await this.fetch(ref)).get(ref);
+      const change = await next(from);
+      const commit = await this.commit(change);
       try {
-        await this.push({ [branch]: commit });
+        await this.push({ refs: [ref], from, to: commit }, change.parents);
         this.tips.set(ref, commit);
         return commit;
       } catch (error) {
@@ -104,6 +120,10 @@ export class Clone {
   }
 
   async git(args: string[], options?: GitOptions): Promise<string> {
+    return (await this.#run(args, options)).toString();
+  }
+
+  async #run(args: string[], options?: GitOptions): Promise<Buffer> {
     this.#ready ??= this.#prepare().catch((error) => {
       this.#ready = undefined;
       throw error;
@@ -138,7 +158,7 @@ export class Clone {
 async function* importScript({ parents, author, message, files }: Commit): AsyncGenerator<string | Uint8Array> {
   const data = (text: string): string => `data ${Buffer.byteLength(text)}\n${text}\n`;
   yield "commit refs/brigade/draft\nmark :1\n";
-  yield `committer ${author} <${author}@brigade.invalid> ${Math.floor(Date.now() / 1000)} +0000\n${data(`${message}\n`)}`;
+  yield `committer ${author} <${author}${OUR_DOMAIN}> ${Math.floor(Date.now() / 1000)} +0000\n${data(`${message}\n`)}`;
   for (const [index, parent] of parents.entries()) yield `${index === 0 ? "from" : "merge"} ${parent}\n`;
   for (const [name, content] of Object.entries(files)) {
     const path = JSON.stringify(name);

@@ -1,14 +1,15 @@
 import { BrigadeError } from "../../core/errors.ts";
+import { keepersAccounts } from "../../core/repo/keeper.ts";
 import { embed, embedded } from "../../core/repo/markdown.ts";
-import { branchOf } from "../../core/repo/message-file.ts";
+import { hashIn } from "../../core/repo/message-file.ts";
 import { sha256 } from "../../crypto/hash.ts";
 import { randomId } from "../../crypto/identity.ts";
 import type { Pull } from "./forge.ts";
 import type { Repo } from "./repo.ts";
+import type { Upcoming } from "./upcoming.ts";
 
 /** Not branches, so the forge's pages neither list them nor offer to delete them. */
 const COPIES = "refs/brigade/copies/";
-const WANTED = /^wanted\/(\d+)-/;
 
 /** A ref for one more copy of an event. Each has its own name, so that none has to be overwritten. */
 export function newCopyRef(event: string): string {
@@ -19,36 +20,49 @@ export function newCopyRef(event: string): string {
  * The bytes that a message's branch is named for, wherever they are left. The description usually has them, which takes
  * no git process.
  */
-export async function bytesOf({ clone }: Repo, { number, body, branch }: Pull): Promise<string | undefined> {
-  const among = (page = ""): string | undefined => embedded(page).find((text) => branchOf(text) === branch);
-  const described = among(body);
-  if (described) return described;
-  const commits = await clone.fetch(branch.replace("messages/", COPIES), `refs/pull/${number}/head`);
-  for (const commit of commits.values()) {
+export async function bytesOf(repo: Repo, { number, body, branch }: Pull): Promise<string | undefined> {
+  return eventOn(body, hashIn(branch)) ?? copyOf(repo, hashIn(branch), `refs/pull/${number}/head`);
+}
+
+export async function copyOf({ clone }: Repo, hash: string, ...otherRefs: string[]): Promise<string | undefined> {
+  for (const commit of (await clone.fetch(COPIES + hash, ...otherRefs)).values()) {
     const [path] = await clone.changedBy(commit).catch(() => []);
-    const pushed = path && among(await clone.read(commit, path));
+    const pushed = path && eventOn((await clone.read(commit, path)) ?? "", hash);
     if (pushed) return pushed;
   }
   return undefined;
 }
 
-/** Asks those who read a message before it was changed, and stops the reading. It takes a pull request to be heard. */
-export async function askForCopy(repo: Repo, number: number, later: readonly Pull[]): Promise<never> {
-  if (!later.some((pull) => pull.isOpen && wantedBy(pull) === number)) {
-    const title = `WANTED: a copy of #${number}`;
-    const page = `The message in #${number} was changed. The Brigade of a member who read it answers this by itself.\n`;
-    await repo.propose({ branch: `wanted/${number}-${randomId("w")}`, path: "WANTED.md", title, page });
-  }
+function eventOn(page: string, hash: string): string | undefined {
+  return embedded(page).find((text) => sha256(text) === hash);
+}
+
+/** The hash of every event that has a copy. Its cost grows with the team's history. */
+export async function copiedHashes({ clone, forge }: Repo): Promise<Set<string>> {
+  const listed = await clone.git(["ls-remote", `${forge.access.url}.git`, `${COPIES}*`]);
+  return new Set(listed.match(/\b[0-9a-f]{64}(?=-)/g));
+}
+
+/** Asks those who read a message while it was there. It takes a pull request to be heard. */
+export async function askForCopy(repo: Repo, number: number): Promise<void> {
+  const title = `WANTED: a copy of #${number}`;
+  const page = `#${number} was changed or deleted. The Brigade of a member who read it answers this by itself.\n`;
+  await repo.propose({ branch: `wanted/${number}-${randomId("w")}`, path: "WANTED.md", title, page });
+}
+
+/** Stops the reading at `number`. The message may also have been at one of the `others`. */
+export function waitForCopy(repo: Repo, number: number, ...others: number[]): never {
+  repo.awaitedCopy = number;
   throw new BrigadeError(
     "unavailable",
-    `The message in pull request #${number} was changed, and no copy of it is here.`,
-    "The team has been asked for one. Nothing after it is read until a member who has it is online.",
+    `The message in pull request #${[number, ...others].join(" or #")} was changed or deleted, and no copy of it is here.`,
+    `Nothing after it is read until a member who has it is online. If nobody has, a keeper runs: brigade team skip ${number}`,
   );
 }
 
 /** The number of the message that a pull request asks for, if it is such a request. */
 export function wantedBy({ branch, isFromRepository }: Pull): number | undefined {
-  return (isFromRepository && Number(WANTED.exec(branch)?.[1])) || undefined;
+  return (isFromRepository && Number(/^wanted\/(\d+)-/.exec(branch)?.[1])) || undefined;
 }
 
 export async function answerRequest({ entries, clone, forge }: Repo, request: Pull): Promise<void> {
@@ -56,6 +70,20 @@ export async function answerRequest({ entries, clone, forge }: Repo, request: Pu
   if (!event) return;
   const files = { "COPY.md": `${embed(event)}\n` };
   const commit = await clone.commit({ parents: [], author: "brigade", message: "Keep a copy of a message", files });
-  await clone.push({ [newCopyRef(event)]: commit });
+  await clone.push({ refs: [newCopyRef(event)], to: commit }, []);
   await forge.closePull(request.number);
+}
+
+/** A keeper's word that a message is lost for good. It cannot be an event, since nobody can read up to its place. */
+export async function proposeSkip(repo: Repo, number: number): Promise<void> {
+  const page = `No member has the message in #${number}. It does not count, even if a copy turns up.\n`;
+  const branch = `skipped/${number}-${randomId("s")}`;
+  const pull = await repo.propose({ branch, path: "SKIPPED.md", title: `SKIPPED: #${number}`, page });
+  await repo.forge.closePull(pull.number);
+}
+
+export function isSkipped({ replica: { log } }: Repo, number: number, upcoming: Upcoming): boolean {
+  return upcoming
+    .about("skipped", number)
+    .some(({ author }) => author && log.membership && keepersAccounts(log.membership).includes(author.id));
 }

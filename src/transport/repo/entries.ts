@@ -51,6 +51,12 @@ export class Entries {
     return this.db.value("SELECT event FROM pulls WHERE team = ? AND number = ?", this.team, number);
   }
 
+  copies(): string[] {
+    return this.db
+      .all<{ event: string }>("SELECT event FROM pulls WHERE team = ?", this.team)
+      .map(({ event }) => event);
+  }
+
   rejectionAt(number: number): Rejection | undefined {
     return this.db.value("SELECT rejection FROM pulls WHERE team = ? AND number = ?", this.team, number);
   }

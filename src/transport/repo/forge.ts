@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { BrigadeError } from "../../core/errors.ts";
 import type { ForgeKind } from "../../core/event.ts";
 import { ForgeApi } from "./forge-api.ts";
 
@@ -84,6 +85,17 @@ export class Forge {
 
   repository(): Promise<Repository> {
     return this.api.get(this.#repo, repository);
+  }
+
+  /** Makes it private. Its owner must be the token's account, or an organisation of that. */
+  async createRepository(): Promise<void> {
+    const [owner = "", name] = splitRepoUrl(this.access.url).path.split("/");
+    const isOwn = (await this.me()).login.toLowerCase() === owner.toLowerCase();
+    const path = isOwn ? "/user/repos" : `/orgs/${owner}/repos`;
+    const { status } = await this.api.call("POST", path, { name, private: true }, [403, 404, 409, 422]);
+    if (status < 400) return;
+    const hint = "Create it on the forge as a private repository, and give its address to --repo.";
+    throw new BrigadeError("unauthorized", `The token may not create ${this.access.url}.`, hint);
   }
 
   /** False also for a repository that the token cannot see. */

@@ -5,6 +5,8 @@ const FINISH_WITHIN = 30 * MINUTE;
 const MAX_OUTPUT_BYTES = 16 * 1024 * 1024;
 
 const SETTINGS = {
+  // Only with this version does a fetch list just the refs that it asks for.
+  "protocol.version": "2",
   "http.followRedirects": "false",
   "http.lowSpeedLimit": "1",
   "http.lowSpeedTime": "30",
@@ -33,7 +35,7 @@ process.on("exit", () => {
 });
 
 /** Runs git on one bare folder, with no configuration but ours. It gives what git printed. */
-export async function runGit(folder: string, token: string, args: string[], options: GitOptions = {}): Promise<string> {
+export async function runGit(folder: string, token: string, args: string[], options: GitOptions = {}): Promise<Buffer> {
   const { input = "", output, settings } = options;
   const child = Bun.spawn([gitProgram(), ...args], {
     cwd: folder,
@@ -41,7 +43,7 @@ export async function runGit(folder: string, token: string, args: string[], opti
       ...SETTINGS,
       ...settings,
       // In the environment, so that it is in no argument, URL or file.
-      "http.extraHeader": `Authorization: Basic ${btoa(`x-access-token:${token}`)}`,
+      "http.extraHeader": `Authorization: ${gitAuthorization(token)}`,
     }),
     stdin: "pipe",
     stdout: output ?? "pipe",
@@ -50,17 +52,21 @@ export async function runGit(folder: string, token: string, args: string[], opti
     maxBuffer: MAX_OUTPUT_BYTES,
   });
   running.add(child);
-  const printed = child.stdout instanceof ReadableStream ? child.stdout.text() : "";
+  const printed = child.stdout instanceof ReadableStream ? child.stdout.bytes() : new Uint8Array();
   const fed = feed(child.stdin, typeof input === "string" ? [input] : input);
   fed.catch(() => child.kill());
-  const [text, errors, exit] = await Promise.all([printed, child.stderr.text(), child.exited]);
+  const [bytes, errors, exit] = await Promise.all([printed, child.stderr.text(), child.exited]);
   running.delete(child);
   // A git that gave up has closed its input, and knows better why.
   await fed.catch((error) => {
     if (error?.code !== "EPIPE") throw error;
   });
   if (exit !== 0) throw gitError(args[0] ?? "", errors);
-  return text;
+  return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+}
+
+export function gitAuthorization(token: string): string {
+  return `Basic ${btoa(`x-access-token:${token}`)}`;
 }
 
 async function feed(sink: Bun.FileSink, pieces: Iterable<string> | AsyncIterable<string | Uint8Array>): Promise<void> {
@@ -100,10 +106,12 @@ function environment(folder: string, settings: Record<string, string>): Record<s
 }
 
 /** What git prints may be the forge's own text, so it only picks among ours. */
-function gitError(command: string, errors: string): BrigadeError {
-  if (/fetch first|non-fast-forward|cannot lock ref|failed to update ref/.test(errors))
+export function gitError(command: string, errors: string): BrigadeError {
+  if (
+    /fetch first|non-fast-forward|cannot lock ref|failed to update ref|already exists|incorrect old value/.test(errors)
+  )
     return new BrigadeError("conflict", "Someone else pushed to the branch first.", "Try again.", { retryable: true });
-  if (/remote rejected|protected/i.test(errors)) {
+  if (/remote rejected|protected|[0-9a-f]{4}ng refs/i.test(errors)) {
     const hint = "Check the repository's branch protection and hooks, and that it is not archived.";
     return new BrigadeError("unauthorized", "The forge rejected a push.", hint);
   }

@@ -1,4 +1,5 @@
 import { hash } from "node:crypto";
+import { BrigadeError } from "../../core/errors.ts";
 import type { Commit } from "./clone.ts";
 import type { Repo } from "./repo.ts";
 
@@ -15,16 +16,31 @@ export async function hasPages({ clone }: Repo, commit: string, pages: Pages): P
   );
 }
 
-/** Adds a commit to a branch, which starts from the default branch if it is new. Gives that commit. */
-export function commitTo(repo: Repo, branch: string, change: Omit<Commit, "parents">): Promise<string> {
-  return repo.clone.advance(branch, async (tip) => ({ ...change, parents: [tip ?? (await repo.base()).commit] }));
+/**
+ * Adds a commit to a branch, which starts from the default branch if it is new. Gives that commit. `change` is asked
+ * again if someone else pushed first.
+ */
+export function commitTo(
+  repo: Repo,
+  branch: string,
+  change: (tip: string | undefined) => Promise<Omit<Commit, "parents">>,
+): Promise<string> {
+  return repo.clone.advance(branch, async (tip) => {
+    if (tip && !(await repo.clone.isOurs(tip))) throw branchTaken(branch);
+    return { ...(await change(tip)), parents: [tip ?? (await repo.base()).commit] };
+  });
+}
+
+export function branchTaken(branch: string, hint = "Rename that branch in the forge."): BrigadeError {
+  const message = `The repository has a branch called ${branch} that is not Brigade's, and the team needs that name.`;
+  return new BrigadeError("conflict", message, hint);
 }
 
 /** The same, unless the branch had the pages when it was last fetched. Gives its tip. */
 export async function writePages(repo: Repo, branch: string, message: string, pages: Pages): Promise<string> {
   const tip = repo.clone.tips.get(`refs/heads/${branch}`);
   if (tip && (await hasPages(repo, tip, pages))) return tip;
-  return commitTo(repo, branch, { author: "brigade", message, files: pages });
+  return commitTo(repo, branch, async () => ({ author: "brigade", message, files: pages }));
 }
 
 /**

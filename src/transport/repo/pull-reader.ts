@@ -1,27 +1,31 @@
 import { BrigadeError } from "../../core/errors.ts";
 import { type Event, isTeamWide, parseEvent } from "../../core/event.ts";
-import { judge, type Rejection } from "../../core/judge.ts";
+import { authenticate, judge, type Rejection } from "../../core/judge.ts";
 import { accountOf, accountsInUse, activeDevice, keylessMemberWith, type Member } from "../../core/membership.ts";
 import { isFirstBranch, isMessageBranch } from "../../core/repo/message-file.ts";
-import { answerRequest, askForCopy, bytesOf, wantedBy } from "./copies.ts";
+import { answerRequest, askForCopy, bytesOf, isSkipped, waitForCopy, wantedBy } from "./copies.ts";
 import type { Pull } from "./forge.ts";
+import { lostEventAt } from "./lost.ts";
 import { handWrittenIn } from "./partners.ts";
 import type { Repo } from "./repo.ts";
 import { Upcoming } from "./upcoming.ts";
 
-/** Reads on in the order of the numbers, never past one whose meaning is not known. Gives the pull requests that it read. */
-export async function readPulls(repo: Repo, justOpened?: Pull): Promise<Pull[]> {
+const OTHER_LOG =
+  "A teammate has read other pull requests than this machine, so theirs do not count here. One may have been deleted. See: brigade sync status";
+
+/** Reads on in the order of the numbers, never past one whose meaning is not known. False if nothing was new. */
+export async function readPulls(repo: Repo, justOpened?: Pull): Promise<boolean> {
   const after = repo.entries.readThrough;
   const upcoming = new Upcoming(repo.forge, after);
   if (justOpened?.number !== after + 1) await upcoming.list();
   if (justOpened) upcoming.add(justOpened);
-  const read: Pull[] = [];
-  for await (const pull of upcoming.past(after)) {
+  repo.awaitedCopy = undefined;
+  for await (const [number, found] of upcoming.numbersPast(after)) {
     if (hasJustEntered(repo)) break;
-    await readPull(repo, pull, upcoming);
-    read.push(pull);
+    if (found === "deleted") await readGap(repo, number, upcoming);
+    else if (found !== "issue") await readPull(repo, found, upcoming);
   }
-  return read;
+  return repo.entries.readThrough > after;
 }
 
 /** What follows may be mail, which has nowhere to go until the team is stored and connects anew. */
@@ -34,20 +38,36 @@ function isMember({ replica: { log, identities } }: Repo): boolean {
 }
 
 async function readPull(repo: Repo, pull: Pull, upcoming: Upcoming): Promise<void> {
+  const { number, author } = pull;
   const team = repo.replica.log.membership;
-  const partner = team && keylessMemberWith(team, pull.author?.id);
-  if (partner) return take(repo, pull, await transcriptOf(repo, pull, partner, upcoming), undefined);
+  const partner = team && keylessMemberWith(team, author?.id);
+  if (partner) return take(repo, number, await transcriptOf(repo, pull, partner, upcoming));
   const event = await eventIn(repo, pull, upcoming);
-  if (event) {
-    // A slot belongs in a member file, and a transcript counts only at the number that it transcribes.
-    const isMisplaced = event.body.kind === "slot" || event.body.kind === "transcript";
-    return take(repo, pull, event, isMisplaced ? "malformed" : judgeAt(repo, pull, event));
-  }
+  if (event) return readEvent(repo, pull, event);
   // A request that cannot be answered from here must not stop the reading. Another member may answer it.
   if (wantedBy(pull)) await answerRequest(repo, pull).catch(rethrowIfPassing);
+  else if (!author) return readGap(repo, number, upcoming);
   else if (!isByAdmitted(repo, pull)) repo.strangers.report(pull);
+  pass(repo, number);
+}
+
+function readEvent(repo: Repo, pull: Pull, event: Event): Promise<void> {
+  // A slot belongs in a member file, and a transcript counts only at the number that it transcribes.
+  const isMisplaced = event.body.kind === "slot" || event.body.kind === "transcript";
+  const rejection = isMisplaced ? "malformed" : judgeAt(repo, pull, event);
+  if ((rejection === "ahead" || rejection === "forked") && !repo.replica.logOnly) repo.host.tellOwner(OTHER_LOG);
+  return take(repo, pull.number, event, rejection);
+}
+
+/** A number that was deleted, or whose author was. Those who came earlier may have taken an event there. */
+async function readGap(repo: Repo, number: number, upcoming: Upcoming): Promise<void> {
+  const event = (await firstTranscript(repo, number, upcoming)) ?? (await lostEventAt(repo, number, upcoming));
+  return event ? take(repo, number, event, judge(repo.replica.log, event)) : pass(repo, number);
+}
+
+function pass(repo: Repo, number: number): void {
   repo.requireOpen();
-  repo.entries.passed(pull.number);
+  repo.entries.passed(number);
 }
 
 function rethrowIfPassing(error: unknown): void {
@@ -55,14 +75,13 @@ function rethrowIfPassing(error: unknown): void {
 }
 
 /** Nothing waits between these writes and the event's own, so the disk holds all or none. */
-async function take(repo: Repo, pull: Pull, event: Event, rejection: Rejection | undefined): Promise<void> {
+async function take(repo: Repo, number: number, event: Event, rejection?: Rejection): Promise<void> {
   const { entries, replica } = repo;
-  repo.requireOpen();
-  entries.passed(pull.number);
-  entries.keep(pull.number, event, rejection);
+  pass(repo, number);
+  entries.keep(number, event, rejection);
   if (rejection || !isForUs(repo, event)) return;
   await replica.take({ events: [event.text], presence: [], more: true }).catch((error) => {
-    entries.giveBack(pull.number);
+    entries.giveBack(number);
     throw error;
   });
 }
@@ -81,7 +100,11 @@ function isByAdmitted({ replica: { log } }: Repo, { author, branch }: Pull): boo
 /** Only an admitted account can make the team wait for a message's bytes. */
 async function eventIn(repo: Repo, pull: Pull, upcoming: Upcoming): Promise<Event | undefined> {
   if (!pull.isFromRepository || !isMessageBranch(pull.branch) || !isByAdmitted(repo, pull)) return undefined;
-  return parseEvent((await bytesOf(repo, pull)) ?? (await askForCopy(repo, pull.number, upcoming.known)));
+  if (isSkipped(repo, pull.number, upcoming)) return undefined;
+  const bytes = await bytesOf(repo, pull);
+  if (bytes) return parseEvent(bytes);
+  if (!upcoming.about("wanted", pull.number).some(({ isOpen }) => isOpen)) await askForCopy(repo, pull.number);
+  return waitForCopy(repo, pull.number);
 }
 
 /** No relay has judged it. Every reader does, alike, and skips what fails. */
@@ -97,18 +120,28 @@ function judgeAt(
   return isFromOwnAccount ? judge(log, event) : "not_member";
 }
 
+/** Without `partner`, the transcript itself says who wrote the pull request. */
+async function firstTranscript(
+  repo: Repo,
+  number: number,
+  upcoming: Upcoming,
+  partner?: Member,
+): Promise<Event | undefined> {
+  for await (const later of upcoming.past(number)) {
+    const event = await eventIn(repo, later, upcoming);
+    // Nobody reads past a hand-written pull request before its transcript is there.
+    if (!partner && event && authenticate(repo.replica.log, event) === "ahead") break;
+    if (event?.body.kind !== "transcript" || event.body.number !== number) continue;
+    const isOfAuthor = !partner || event.body.member === partner.principal;
+    if (isOfAuthor && !judgeAt(repo, later, event)) return event;
+  }
+  return undefined;
+}
+
 /** A hand-written pull request counts at its own number, as the first valid transcript of it says. */
 async function transcriptOf(repo: Repo, pull: Pull, partner: Member, upcoming: Upcoming): Promise<Event> {
-  const first = async (): Promise<Event | undefined> => {
-    for await (const later of upcoming.past(pull.number)) {
-      const event = await eventIn(repo, later, upcoming);
-      if (event?.body.kind !== "transcript") continue;
-      const isOfPull = event.body.number === pull.number && event.body.member === partner.principal;
-      if (isOfPull && !judgeAt(repo, later, event)) return event;
-    }
-    return undefined;
-  };
-  let transcript = await first();
+  const first = (): Promise<Event | undefined> => firstTranscript(repo, pull.number, upcoming, partner);
+  let transcript = (await first()) ?? (await lostEventAt(repo, pull.number, upcoming));
   if (!transcript && isMember(repo)) {
     const written = await repo.host.transcribe(pull, partner, await handWrittenIn(repo, pull));
     await upcoming.list();

@@ -106,6 +106,9 @@ export class RepoLink implements Transport {
     } catch (cause) {
       if (!(cause instanceof BrigadeError) || cause.body.retryable) throw cause;
       const error = new NotWritten(cause.body.code, cause.body.message, cause.body.hint);
+      // No outbox speaks for a slot.
+      if (kind === "slot" && error.message !== last?.error.message)
+        this.repo.host.tellOwner(`Your member file is not up to date. ${error.message} ${error.body.hint}`);
       this.#refusals.set(kind, { error, until: Date.now() + REST_AFTER_REFUSAL });
       throw error;
     }
@@ -115,7 +118,7 @@ export class RepoLink implements Transport {
   async #look(withSlots: boolean): Promise<void> {
     const { replica } = this.repo;
     this.#lookedAt = Date.now();
-    const hasNews = (await this.#read()).length > 0;
+    const hasNews = await this.#read();
     if (withSlots || hasNews) {
       const { presence, handed } = await this.#slots.fetch();
       // A slot names how far its author had read, which must not be further than we have.
@@ -129,11 +132,11 @@ export class RepoLink implements Transport {
     replica.heard();
   }
 
-  async #read(justOpened?: Pull): Promise<Pull[]> {
+  async #read(justOpened?: Pull): Promise<boolean> {
     const start = performance.now();
-    const pulls = await readPulls(this.repo, justOpened);
+    const hasNews = await readPulls(this.repo, justOpened);
     this.lastRoundTrip = { at: Date.now(), milliseconds: performance.now() - start };
-    return pulls;
+    return hasNews;
   }
 
   /**

@@ -46,6 +46,8 @@ export class Repo {
   readonly replica: RepoHost["replica"];
   readonly strangers: Strangers;
   isClosed = false;
+  /** The number of the message that the last reading stopped at, for lack of a copy. */
+  awaitedCopy: number | undefined;
   #base: Base | undefined;
 
   constructor(
@@ -76,8 +78,8 @@ export class Repo {
     return pull;
   }
 
-  /** Opens a pull request that adds one file. The same push sets `copy`, a ref that outlasts the branch. */
-  async propose({ branch, path, title, page }: Proposal, copy?: string): Promise<Pull> {
+  /** Opens a pull request that adds one file. The same push sets `copies`, refs that outlast the branch. */
+  async propose({ branch, path, title, page }: Proposal, ...copies: string[]): Promise<Pull> {
     const { forge, clone } = this;
     const base = await this.base();
     const commit = await clone.commit({
@@ -86,7 +88,7 @@ export class Repo {
       message: title,
       files: { [path]: page },
     });
-    await clone.push({ [branch]: commit, ...(copy && { [copy]: commit }) });
+    await clone.push({ refs: [`refs/heads/${branch}`, ...copies], to: commit }, [base.commit]);
     const body = page.length <= MAX_DESCRIPTION ? page : `The message is in \`${path}\`.`;
     return forge.openPull({ head: branch, base: base.branch, title, body });
   }

@@ -5,6 +5,7 @@ import { slotContent } from "../../core/presence.ts";
 import { embedded } from "../../core/repo/markdown.ts";
 import { memberBranch, memberFile, memberPath } from "../../core/repo/member-file.ts";
 import type { Page } from "../transport.ts";
+import { commitTo } from "./pages.ts";
 import type { Repo } from "./repo.ts";
 
 const TEAM_BRANCHES = "refs/heads/team/";
@@ -36,18 +37,17 @@ export class Slots {
   }
 
   async put(event: Event): Promise<void> {
-    const { clone, replica, host } = this.repo;
+    const { replica, host } = this.repo;
     const { body } = event;
     const team = replica.log.membership;
     const handle = team?.members[team.devices[event.author]?.member ?? ""]?.handle;
     const content =
       body.kind === "slot" && "clear" in body.content ? parseJson(slotContent, body.content.clear) : undefined;
     if (!team || !handle || !content) throw new Error("A slot on a repository is a member's, and in clear.");
-    await clone.advance(memberBranch(handle), async (tip) => {
+    await commitTo(this.repo, memberBranch(handle), async (tip) => {
       const held = tip ? await this.#slotsAt(tip, handle) : [];
       const slots = [event, ...held.filter(({ author }) => author !== event.author)].map(({ text }) => text);
       return {
-        parents: [tip ?? (await this.repo.base()).commit],
         author: handle,
         message: `Update the status of ${handle}`,
         files: { [memberPath(handle)]: memberFile(handle, host.profile(), content, slots) },

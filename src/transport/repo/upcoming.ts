@@ -1,16 +1,19 @@
 import { BrigadeError } from "../../core/errors.ts";
 import { SECOND } from "../../core/time.ts";
-import type { Forge, Pull } from "./forge.ts";
+import type { Forge, Numbered, Pull } from "./forge.ts";
 
 const POLL_SIZE = 5;
 const PAGE_SIZE = 50;
 /** A forge may show a number before a lower one that is still being made, and then calls that one missing. */
 const MISSING_IS_DELETED_AFTER = 5 * SECOND;
 
+type Settled = Exclude<Numbered, "missing">;
+
 /** The pull requests past a number, as far as the forge has shown them. */
 export class Upcoming {
-  /** Null for a number that is an issue, or was deleted. */
-  readonly #numbers = new Map<number, Pull | null>();
+  readonly #numbers = new Map<number, Settled>();
+  /** Those from a branch `TOPIC/NUMBER-…`, by that start and then by their own numbers. */
+  readonly #about = new Map<string, Map<number, Pull>>();
   #highest = 0;
 
   constructor(
@@ -19,13 +22,19 @@ export class Upcoming {
   ) {}
 
   get known(): Pull[] {
-    return [...this.#numbers.values()].filter((pull) => pull !== null);
+    return [...this.#numbers.values()].filter((pull) => typeof pull !== "string");
+  }
+
+  about(topic: "wanted" | "skipped", number: number): Pull[] {
+    return [...(this.#about.get(`${topic}/${number}`)?.values() ?? [])];
   }
 
   add(pull: Pull): void {
     if (pull.number <= this.after) return;
     this.#numbers.set(pull.number, pull);
     this.#highest = Math.max(this.#highest, pull.number);
+    const subject = pull.isFromRepository && /^\w+\/\d+(?=-)/.exec(pull.branch)?.[0];
+    if (subject) this.#about.set(subject, (this.#about.get(subject) ?? new Map()).set(pull.number, pull));
   }
 
   /** One request, unless much is new. A pull request that paging misses shows as a gap, and is asked for by itself. */
@@ -41,20 +50,25 @@ export class Upcoming {
   }
 
   /** In order, and never past a number that may yet turn out to be a pull request. */
-  async *past(start: number): AsyncGenerator<Pull> {
+  async *numbersPast(start: number): AsyncGenerator<[number, Settled]> {
     for (let number = start + 1; number <= this.#highest; number++) {
-      if (!this.#numbers.has(number)) this.#numbers.set(number, await this.#lookUp(number));
-      const pull = this.#numbers.get(number);
-      if (pull) yield pull;
+      const found = this.#numbers.get(number) ?? (await this.#lookUp(number));
+      if (typeof found === "string") this.#numbers.set(number, found);
+      else this.add(found);
+      yield [number, found];
     }
   }
 
-  async #lookUp(number: number): Promise<Pull | null> {
+  async *past(start: number): AsyncGenerator<Pull> {
+    for await (const [, found] of this.numbersPast(start)) if (typeof found !== "string") yield found;
+  }
+
+  async #lookUp(number: number): Promise<Settled> {
     const found = await this.forge.numbered(number);
-    if (found !== "missing") return typeof found === "string" ? null : found;
+    if (found !== "missing") return found;
     const isSettled = ({ number: later, createdAt }: Pull): boolean =>
       later > number && Date.now() + this.forge.api.clockOffset - createdAt >= MISSING_IS_DELETED_AFTER;
-    if (this.known.some(isSettled)) return null;
+    if (this.known.some(isSettled)) return "deleted";
     throw new BrigadeError("unavailable", `The forge does not show #${number} yet.`, "Brigade keeps trying.");
   }
 }

@@ -1,5 +1,10 @@
 type Pass = (path?: string) => Promise<Response>;
-type Rule = (request: Request, path: string, pass: Pass) => Response | undefined | Promise<Response | undefined>;
+type Rule = (
+  request: Request,
+  path: string,
+  pass: Pass,
+  body?: Uint8Array,
+) => Response | undefined | Promise<Response | undefined>;
 
 /** Stands between daemons and a real forge. A rule may answer in its place, or pass the request on and lose the answer. */
 export function startForgeProxy(forge: string) {
@@ -16,7 +21,7 @@ export function startForgeProxy(forge: string) {
       headers.delete("transfer-encoding");
       const pass: Pass = (path = pathname) =>
         fetch(forge + path + search, { method, headers, body, redirect: "manual", decompress: false });
-      return (await proxy.rule?.(request, pathname, pass)) ?? pass();
+      return (await proxy.rule?.(request, pathname, pass, body)) ?? pass();
     },
   });
   return Object.assign(proxy, {

@@ -114,6 +114,7 @@ LEVEL=Error
         api: (method: string, path: string, body?: unknown) => api(`token ${token}`, method, path, body),
       };
     },
+    deleteAccount: (login: string) => api(withPassword("root"), "DELETE", `/admin/users/${login}`),
     async [Symbol.asyncDispose]() {
       server.kill("SIGKILL");
       await server.exited;
