@@ -1,4 +1,6 @@
 import { expect, test } from "bun:test";
+import { HOUR } from "../../src/core/time.ts";
+import { startWithClock } from "../kit/clock.ts";
 import { eventually } from "../kit/eventually.ts";
 import { type Agent, Machine } from "../kit/machine.ts";
 import { startStandIn } from "../kit/stand-in.ts";
@@ -82,6 +84,18 @@ test("a loop by handle, with a new session for each message, is stopped", async 
   });
   expect(sent).toBeWithin(41, 61);
   await expectToldOnce(team.alice.machine, team.bob.machine);
+});
+
+test("a slow pair, with an hour between its messages, is stopped", async () => {
+  await using machine = new Machine();
+  const clock = await startWithClock(machine);
+  const turn = passRound([await machine.session("a"), await machine.session("b")], (next) => next.id);
+  const sent = await play((number) => {
+    clock.advance(HOUR);
+    return turn(number);
+  });
+  expect(sent).toBe(50);
+  await expectToldOnce(machine);
 });
 
 test("a stop outlasts a restart, and only an owner lets the conversation go on", async () => {

@@ -1,8 +1,10 @@
 import { expect, test } from "bun:test";
+import { HOUR } from "../../src/core/time.ts";
+import { startWithClock } from "../kit/clock.ts";
 import { eventually } from "../kit/eventually.ts";
 import { behindProxy, dropFrom, dropNextFrom } from "../kit/losses.ts";
 import type { Agent } from "../kit/machine.ts";
-import { editStore, secondDevice } from "../kit/mail.ts";
+import { editStore, secondDevice, untilListed } from "../kit/mail.ts";
 import { asOwner, syncOf, untilUp } from "../kit/membership.ts";
 import { startTeam } from "../kit/team.ts";
 
@@ -105,4 +107,22 @@ test("mail to all is sent again to a member's second device, though the first ha
   expect(await bob.nextBodies()).toEqual(["to every machine"]);
   expect(await second.nextBodies()).toEqual(["to every machine"]);
   expect(await bob.read()).toEqual([]);
+});
+
+test("a machine that has slept for a night catches up in order, and is listed again", async () => {
+  await using team = await startLossyTeam();
+  const { alice, bob, proxy } = team;
+  const clock = await startWithClock(bob.machine);
+  await untilUp(bob);
+  const { pid } = await asOwner(bob, "daemon", "status");
+  process.kill(pid, "SIGSTOP");
+  try {
+    proxy.cut();
+    for (const body of ["evening", "morning"]) await alice.send(bob.id, body);
+    clock.advance(10 * HOUR);
+  } finally {
+    process.kill(pid, "SIGCONT");
+  }
+  expect(await bob.nextBodies(2)).toEqual(["evening", "morning"]);
+  await untilListed(alice, bob);
 });

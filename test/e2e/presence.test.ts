@@ -1,9 +1,14 @@
 import { expect, test } from "bun:test";
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { HOUR } from "../../src/core/time.ts";
+import { startWithClock } from "../kit/clock.ts";
 import { eventually } from "../kit/eventually.ts";
 import { executable, Machine } from "../kit/machine.ts";
+import { untilListed } from "../kit/mail.ts";
+import { syncOf, untilProblem, untilUp } from "../kit/membership.ts";
 import { frameIds, StandIn, startStandIn } from "../kit/stand-in.ts";
+import { startTeam } from "../kit/team.ts";
 
 const SUBAGENT = { agent_id: "a2999a0013f598e8a", agent_type: "general-purpose" };
 
@@ -43,6 +48,48 @@ test("a killed harness shows offline, its helpers exit, and mail waits for its r
   const resumed = await startStandIn(machine, { nativeId: harness.nativeId });
   expect(resumed.id).toBe(harness.id);
   expect(frameIds(await resumed.prompt())).toEqual([sent.message_id]);
+});
+
+test("a harness that is killed with no helper running shows offline within 5 s", async () => {
+  await using team = await startTeam("alice", "bob");
+  const harness = await startStandIn(team.bob.machine);
+  await untilListed(team.alice, harness);
+  await harness.kill();
+  // One look after the wait, so that a slow machine cannot fail this.
+  await Bun.sleep(4000);
+  await syncOf(team.bob);
+  expect(await rowOf(harness)).toMatchObject({ state: "offline" });
+  const isOffline = async () => (await rowOf({ machine: team.alice.machine, id: harness.id })).state === "offline";
+  await eventually(isOffline, "the teammate to see it");
+});
+
+test("with the link down, the roster and the board show their age, and sync status what waits", async () => {
+  await using team = await startTeam("alice", "bob");
+  const { alice } = team;
+  const clock = await startWithClock(alice.machine);
+  await untilUp(alice);
+  expect((await syncOf(alice)).last_round_trip.milliseconds).toBeNumber();
+  await team.relay.kill();
+  await untilProblem(alice, "unavailable");
+  clock.advance(3 * HOUR);
+  for (const command of ["sessions", "board"]) {
+    expect((await alice.ok([command])).age_seconds).toBeWithin(3 * 3600, 4 * 3600);
+    expect((await alice.run([command])).stdout).toContain("The link is down");
+  }
+  await alice.send("bob", "for later");
+  expect(await syncOf(alice)).toMatchObject({ link: "down", outbox: { waiting: 1 } });
+});
+
+test("a doing line is asked for again only once it is an hour old", async () => {
+  await using machine = new Machine();
+  const clock = await startWithClock(machine);
+  await machine.session("reader");
+  const harness = await startStandIn(machine);
+  await harness.ok(["doing", "moving the relay"]);
+  clock.advance(HOUR / 2);
+  expect(await harness.prompt()).toBe("");
+  clock.advance(HOUR / 2);
+  expect(await harness.prompt()).toContain("brigade doing");
 });
 
 test("a cleared context keeps its session, and the brief restores what is open", async () => {

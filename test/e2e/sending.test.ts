@@ -127,3 +127,16 @@ test("quiet mail is delivered but ends no wait, and other mail does", async () =
   expect(await wait()).toEqual({ unread: 2, timed_out: false });
   expect((await local.two.read()).map(({ frame }) => /priority="(\w+)"/.exec(frame)[1])).toEqual(["quiet", "urgent"]);
 });
+
+test("a credential in a summary, a doing line or a task needs a card too", async () => {
+  await using local = await startSessions("one", "two");
+  const commands = [
+    ["send", "two", "--summary", TOKEN],
+    ["doing", TOKEN],
+    ["task", "add", "--title", TOKEN],
+  ];
+  for (const command of commands)
+    expect(await local.one.fails(command, { stdin: "harmless" })).toMatchObject({ code: "approval_required" });
+  for (const command of ["sessions", "board", "log"])
+    expect((await local.two.run([command])).stdout).not.toContain(TOKEN);
+});

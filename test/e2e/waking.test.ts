@@ -1,5 +1,7 @@
 import { expect, test } from "bun:test";
 import { HINT } from "../../src/core/hint.ts";
+import { SECOND } from "../../src/core/time.ts";
+import { startWithClock } from "../kit/clock.ts";
 import { eventually } from "../kit/eventually.ts";
 import { Agent, Machine } from "../kit/machine.ts";
 import { frameIds, startStandIn, WAKE_PROMPT } from "../kit/stand-in.ts";
@@ -76,13 +78,16 @@ test("a busy session that reads its mail by hand is not woken for it", async () 
   expect(await harness.hook("UserPromptSubmit", { prompt: WAKE_PROMPT })).toMatchObject({ decision: "block" });
 });
 
-test("60 messages that arrive during one turn all come afterwards, in order", async () => {
+test("60 messages that arrive during a turn of ten minutes all come afterwards, in order", async () => {
   await using pair = await startPair();
   const { machine, harness, send } = pair;
-  await machine.liftGuards();
+  const clock = await startWithClock(machine);
   await harness.prompt();
   const sent: string[] = [];
-  for (let count = 0; count < 60; count++) sent.push(await send(`note ${count}`));
+  for (let count = 0; count < 60; count++) {
+    sent.push(await send(`note ${count}`));
+    clock.advance(10 * SECOND);
+  }
   expect(await harness.useTool()).toBe("");
   const got: string[] = [];
   while (got.length < sent.length) {

@@ -18,6 +18,7 @@ export function inTerminal(machine: Machine, command: string, env: Record<string
   machine.children.add(child);
   return {
     exited: child.exited.finally(() => child.terminal?.close()),
+    output: () => output,
     type: (keys: string) => child.terminal?.write(keys),
     shows: (text: string) =>
       eventually(

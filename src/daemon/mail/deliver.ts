@@ -15,12 +15,16 @@ import { authorOf, frameOf, type Message, outsideOf } from "./messages.ts";
 
 /** Puts a message that is for this device where it belongs: in inboxes, on hold, or in wait for a session. */
 export function deliver(team: Team, message: Message, released = false): void {
-  if (!message.outside && team.daemon.gateways.isFor(message)) {
-    passToGateway(team, message, released);
+  const { db, gateways } = team.daemon;
+  // A gateway spends nobody's allowance, so a pause does not stop it.
+  if (!message.outside && gateways.isFor(message)) {
+    if (admits(team, message, released)) gateways.enqueue(message);
     return;
   }
+  // A paused member is not woken by others. Their mail waits on disk.
   if (team.board.standing.status !== "ACTIVE" && (message.fromPrincipal !== team.me.principal || message.outside)) {
-    defer(team, message, released);
+    if (admits(team, message, released))
+      db.run("INSERT OR IGNORE INTO deferred VALUES (?, ?, ?)", message.number, team.id, Number(released));
     return;
   }
   const sessions = recipientsOf(team, message, released);
@@ -41,26 +45,13 @@ export function deliver(team: Team, message: Message, released = false): void {
   else if (!policies.includes("hold")) team.receipts.report(message, "refused", "policy");
 }
 
-/** A gateway spends nobody's allowance, so a pause does not stop it. Its owner's rules for each member do. */
-function passToGateway(team: Team, message: Message, released: boolean): void {
+/** Applies the owner's rules to mail that goes to no session now, and tells its sender the outcome. */
+function admits(team: Team, message: Message, released: boolean): boolean {
   const policy = policyOf(team, message, undefined, released);
   if (policy === "hold") hold(team, message, "policy");
   else if (policy === "refuse") team.receipts.report(message, "refused", "policy");
-  else {
-    team.receipts.report(message, "delivered");
-    team.daemon.gateways.enqueue(message);
-  }
-}
-
-/** A paused member is not woken by others. Their mail waits on disk, unless the owner's rules keep it out anyway. */
-function defer(team: Team, message: Message, released: boolean): void {
-  const policy = policyOf(team, message, undefined, released);
-  if (policy === "hold") hold(team, message, "policy");
-  else if (policy === "refuse") team.receipts.report(message, "refused", "policy");
-  else {
-    team.daemon.db.run("INSERT OR IGNORE INTO deferred VALUES (?, ?, ?)", message.number, team.id, Number(released));
-    team.receipts.report(message, "delivered");
-  }
+  else team.receipts.report(message, "delivered");
+  return policy === "accept";
 }
 
 /** After a pause. */

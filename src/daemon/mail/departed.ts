@@ -1,8 +1,8 @@
 import { activeDevice, devicesOf } from "../../core/membership.ts";
 import type { Team } from "../team/team.ts";
 import { openGaps } from "./gaps.ts";
+import { endGap } from "./letters.ts";
 import { type Message, receiptsOf } from "./messages.ts";
-import { endGap } from "./receive.ts";
 import { tellRefused } from "./tell.ts";
 import { removeUnread } from "./withdraw.ts";
 

@@ -1,6 +1,6 @@
 import { MINUTE, SECOND } from "../../core/time.ts";
 import { askAgain, type Gap, openGaps } from "../mail/gaps.ts";
-import { endGap } from "../mail/receive.ts";
+import { endGap } from "../mail/letters.ts";
 import { resend } from "../mail/resend.ts";
 import { samplesOfUnconfirmed, type Unconfirmed } from "../mail/unconfirmed.ts";
 import type { Team } from "./team.ts";

@@ -12,7 +12,7 @@ import { transcribe } from "../../core/repo/transcribe.ts";
 import { randomId } from "../../crypto/identity.ts";
 import type { Pull } from "../../transport/repo/forge.ts";
 import { heedVersion } from "../board/versions.ts";
-import { receiveTranscribed } from "../mail/receive.ts";
+import { receiveTranscribed } from "../mail/letters.ts";
 import type { Team } from "./team.ts";
 import { sign } from "./writer.ts";
 
