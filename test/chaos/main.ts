@@ -1,4 +1,4 @@
-import { chmodSync, mkdirSync, rmSync } from "node:fs";
+import { chmodSync, mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { join, relative } from "node:path";
 import { Command, InvalidArgumentError, Option } from "commander";
 import { executable, scratchFolder } from "../kit/machine.ts";
@@ -57,9 +57,8 @@ const {
   .opts();
 
 if (recorded) process.exit(judge(recorded));
-const out = join(RUNS, `${sabotage ?? "seed"}-${options.seed}`);
-rmSync(out, { recursive: true, force: true });
-mkdirSync(out, { recursive: true });
+mkdirSync(RUNS, { recursive: true });
+const out = mkdtempSync(join(RUNS, `${sabotage ?? "seed"}-${options.seed}-`));
 const hasPlayed = await play({ ...options, out } as Plan, sabotage);
 console.log(`Seed ${options.seed}, ${options.members} members, ${Math.round(performance.now() / 1000)} s`);
 process.exit(hasPlayed ? judge(join(out, "history.jsonl")) : 2);

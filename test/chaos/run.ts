@@ -59,7 +59,7 @@ async function underFaults() {
   await Promise.all([
     nemesis.strike({ accepted, isOver }, { cluster, members }).then(() => (isCalm = true)),
     ...writers.map((writer) => repeat(() => writer.sendOne(), (spreadMs * writers.length) / plan.messages)),
-    ...races.flat().map((race) => repeat(() => race.addAndRace(), BETWEEN_RACES_MS)),
+    ...races.flat().map((race) => repeat(() => race.raceOnce(), BETWEEN_RACES_MS)),
   ]);
 }
 
@@ -80,11 +80,9 @@ async function settle() {
   for (const [index, team] of teams.entries()) {
     const isHeardOut = () => readers[index].every(({ heardOut }) => heardOut.size === team.length - 1);
     await eventually(isHeardOut, "the last mail", Number.POSITIVE_INFINITY);
-    await inStep(team);
-    const [race] = races[index];
-    await race.raceForOpen();
+    await Promise.all(races[index].map((race) => race.finish()));
     for (const [at, { alarms }] of (await inStep(team)).entries()) for (const alarm of alarms) team[at].surprise(alarm);
-    await race.recordBoards();
+    await races[index][0].recordBoards();
   }
 }
 
