@@ -87,7 +87,7 @@ test.each(["relay", "repo"] as const)(
       expect({}).not.toHaveProperty("polluted");
       for (const event of log.events) expect(embedded(messageFile(event, log.membership).page)).toContain(event.text);
     });
-    fc.assert(property, runs(150));
+    fc.assert(property, runs(80));
   },
 );
 

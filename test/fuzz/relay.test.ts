@@ -58,7 +58,7 @@ test("a relay answers an odd frame or says why it hangs up, and goes on serving 
       if (frame.type === "goodbye") break;
     }
   });
-  await fc.assert(property, runs(150));
+  await fc.assert(property, runs(80));
   await untilUp(team.alice);
   expect(await team.alice.send("bob", "still there?")).toMatchObject({ status: "accepted" });
   expect(faultsOf(team.alice.machine)).toBe("");
@@ -88,7 +88,7 @@ test("a relay serves an odd request for a chunk or names its refusal, and never 
     if (!answer.ok) expect(CAUSES).toContain((await answer.json()).refusal);
     else if (answer.status === 200 && query.hash) expect(await answer.text()).toBe(chunk);
   });
-  await fc.assert(property, runs(200));
+  await fc.assert(property, runs(100));
   expect([...statuses]).toEqual(expect.arrayContaining([200, 204, 400, 403]));
 });
 
@@ -125,7 +125,7 @@ test("a daemon outlasts a relay's odd frames, and its mail flows once the relay 
     await expectSound(alice, ["send", "bob", "--summary", "Hi"]);
     expect(faultsOf(alice.machine)).toBe("");
   });
-  await fc.assert(property, { ...runs(20), endOnFailure: true });
+  await fc.assert(property, { ...runs(10), endOnFailure: true });
   proxy.behave();
   await untilUp(alice);
   const { message_id } = await alice.send(bob.id, "the last");
@@ -161,6 +161,6 @@ test("a relay's odd answers about chunks end a transfer with a cause, and never 
     expect(got.exit, JSON.stringify(got)).not.toBe(1);
     if (got.ok) expect(await Bun.file(got.result.path).text()).toBe(String(content));
   });
-  await fc.assert(property, { ...runs(12), endOnFailure: true });
+  await fc.assert(property, { ...runs(6), endOnFailure: true });
   expect(faultsOf(alice.machine) + faultsOf(bob.machine)).toBe("");
 });

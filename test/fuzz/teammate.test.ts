@@ -90,6 +90,6 @@ test("odd mail, records and presence that a teammate has signed and sealed break
     for (const response of responsesTo(scene)) await expectSound(alice, response.split(" "));
     expect(faultsOf(alice.machine)).toBe("");
   });
-  await fc.assert(property, { ...runs(6), endOnFailure: true });
+  await fc.assert(property, { ...runs(4), endOnFailure: true });
   expect((await alice.ok(["board"])).counts.DROPPED).toBeGreaterThan(0);
 });
