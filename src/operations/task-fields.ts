@@ -5,7 +5,6 @@ import { BrigadeError } from "../core/errors.ts";
 import { blockQuoted, quoted } from "../core/quote.ts";
 import { digest } from "../crypto/hash.ts";
 import type { WriteOptions } from "../daemon/board/board.ts";
-import { guardAction } from "../daemon/board/runaway.ts";
 import type { Call } from "./call.ts";
 import { momentOf } from "./moment.ts";
 import type { StdinField } from "./operation.ts";
@@ -64,5 +63,5 @@ export function indented(text: string): string {
 
 /** What an owner does in person, or has approved, is no runaway. */
 export function countAction({ caller, card, team, request }: Call, kind: Action["kind"], ...subject: unknown[]): void {
-  if (!caller.isOwner && !card && request.attempt === 0) guardAction(team, kind, ...subject);
+  if (!caller.isOwner && !card && request.attempt === 0) team.board.guard.count(kind, ...subject);
 }

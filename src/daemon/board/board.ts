@@ -4,6 +4,7 @@ import { objectionError, pausedError } from "../../core/board/objections.ts";
 import type { BoardRecord, RecordOf } from "../../core/board/records.ts";
 import type { Rejected } from "../../core/board/rules.ts";
 import { BrigadeError, reasonOf } from "../../core/errors.ts";
+import type { Event } from "../../core/event.ts";
 import { MINUTE } from "../../core/time.ts";
 import { digest } from "../../crypto/hash.ts";
 import { randomId } from "../../crypto/identity.ts";
@@ -14,6 +15,8 @@ import { outcomeOf } from "./activity.ts";
 import { Calls } from "./calls.ts";
 import { foldSome } from "./fold.ts";
 import { Marks } from "./marks.ts";
+import { Openings } from "./openings.ts";
+import { RunawayGuard } from "./runaway.ts";
 import { BoardStore } from "./store.ts";
 
 /** A claim is never queued, so it is waited for this many times as long as another write. */
@@ -32,7 +35,9 @@ export interface WriteOptions {
 export class TeamBoard {
   readonly store: BoardStore;
   readonly marks: Marks;
+  readonly openings: Openings;
   readonly calls: Calls;
+  readonly guard: RunawayGuard;
   /** The claims whose makers are still waiting for the answer. */
   readonly awaitedClaims = new Set<string>();
   #progress: ReturnType<typeof foldSome> = "done";
@@ -42,7 +47,9 @@ export class TeamBoard {
   constructor(private readonly team: Team) {
     this.store = new BoardStore(team.daemon.db, team.id);
     this.marks = new Marks(team.daemon.db, team.id);
+    this.openings = new Openings(team);
     this.calls = new Calls(team);
+    this.guard = new RunawayGuard(team);
     this.#pausing = JSON.parse(this.marks.get("pausing") ?? "null") ?? undefined;
   }
 
@@ -60,13 +67,13 @@ export class TeamBoard {
     if (status !== "ACTIVE") throw pausedError(status);
   }
 
-  /** To be called when the log has grown. */
-  fold(): void {
+  /** To be called when the log has grown. The events that the caller has at hand, by position, are not read again. */
+  fold(atHand?: ReadonlyMap<number, Event>): void {
     const { team } = this;
     clearTimeout(this.#folding);
     // The log was replaced, or this machine has joined again. What is folded for a second time sets nothing off.
     if (team.row.recordsAt === 0 && this.store.clear()) this.marks.set("refolded", String(team.log.head.position));
-    this.#progress = foldSome(team);
+    this.#progress = foldSome(team, atHand);
     if (this.#progress === "more") this.#folding = team.daemon.after(0, () => this.fold());
     else if (team.isActive) this.calls.reviewSoon();
     team.changes.announce();

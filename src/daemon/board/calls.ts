@@ -1,7 +1,6 @@
 import { bestHolder } from "../../core/address.ts";
 import { type Candidate, rank, turnOf } from "../../core/board/ranking.ts";
 import { SECOND } from "../../core/time.ts";
-import { digest } from "../../crypto/hash.ts";
 import type { Database } from "../../sqlite/database.ts";
 import { isRun } from "../bots/commands.ts";
 import { Starter } from "../bots/starter.ts";
@@ -59,7 +58,7 @@ export class Calls {
 
   /** All that is open is news again: after a pause for every session, after a change to a bot for the bots alone. */
   startAfresh(forSessions: boolean): void {
-    this.team.board.store.forgetCalls();
+    this.team.board.openings.renew();
     for (const { id } of forSessions ? this.team.daemon.sessions.live(this.team.id) : []) {
       this.#db.run("UPDATE workers SET calledThrough = 0 WHERE session = ?", id);
     }
@@ -74,18 +73,6 @@ export class Calls {
       this.#db.run("UPDATE workers SET calledThrough = 0 WHERE session = ?", record.session);
     }
     for (const { id, state, hold } of changed) if (state !== "OPEN" && !hold?.offered) this.#recall("task", id);
-    const [task] = changed;
-    if (!task) return;
-    if (record.type === "reopen" || record.type === "edit") team.board.store.forgive(task.id);
-    const isRepeat = record.type === "add" && !isOurs && this.#isRepeat(task, record.details.brief);
-    if (isRepeat || this.#gaveUp(task, record, isOurs)) team.board.store.shun(task.id);
-  }
-
-  /** What we gave up is not news when another gives it up too, or two members would pass it to and fro all night. */
-  #gaveUp({ id }: TaskCard, record: Folded["record"], isOurs: boolean): boolean {
-    const { store, marks } = this.team.board;
-    if (record.type !== "release") return isOurs && record.type === "handoff";
-    return (isOurs && marks.take(`stray ${id}`) !== record.claim) || store.wasShunned(id);
   }
 
   reviewSoon(): void {
@@ -128,7 +115,7 @@ export class Calls {
     const free = this.#freeWorkers();
     if (free.size === 0) return Number.POSITIVE_INFINITY;
     const floor = Math.min(...[...free.values()].map(({ calledThrough }) => calledThrough));
-    const tasks = team.board.store.uncalled(team.me.principal, floor, MAX_CONSIDERED);
+    const tasks = team.board.openings.uncalled(floor, MAX_CONSIDERED);
     const members = tasks.length > 0 ? candidates(team) : [];
     let next = Number.POSITIVE_INFINITY;
     for (const { task, since } of tasks.sort((a, b) => Number(!a.task.specialist) - Number(!b.task.specialist))) {
@@ -178,7 +165,7 @@ export class Calls {
     const { team } = this;
     const text = `${team.handleOf(task.requester.member)} asks for ${task.id}. Take it, or the best other task, with: brigade task next`;
     const message = tellSession(team.daemon, session.id, `TASK: ${task.id} is open`, text, "normal");
-    team.board.store.setCalled(task.id, true);
+    team.board.openings.setCalled(task.id, true);
     this.#save({
       session: session.id,
       calledThrough: team.log.head.position,
@@ -192,31 +179,12 @@ export class Calls {
     const { team } = this;
     for (const worker of this.#db.all<Worker>(`SELECT * FROM workers WHERE ${by} = ? AND message IS NOT NULL`, id)) {
       const wasUnread = takeBack(team, team.daemon.messages.at(worker.message ?? 0), "withdrawn");
-      if (wasUnread || by === "session") team.board.store.setCalled(worker.task ?? "", false);
+      if (wasUnread || by === "session") team.board.openings.setCalled(worker.task ?? "", false);
       const calledThrough = wasUnread
         ? (team.board.store.task(worker.task ?? "")?.openedAt ?? 1) - 1
         : worker.calledThrough;
       this.#save({ session: worker.session, calledThrough, task: null, message: null });
     }
-  }
-
-  /** The same request again wakes nobody, and the owner hears of it once. It never pauses its receiver. */
-  #isRepeat({ title, requester, id }: TaskCard, brief: string): boolean {
-    const { team } = this;
-    const request = digest(title, brief);
-    const [last, first = ""] = team.board.marks.get(`request ${requester.member}`)?.split(" ") ?? [];
-    if (last !== request || team.board.store.task(first)?.state === "DONE") {
-      team.board.marks.set(`request ${requester.member}`, `${request} ${id}`);
-      return false;
-    }
-    if (team.board.marks.once(`repeat ${requester.member}`, request)) {
-      team.daemon.notices.raise(
-        team.id,
-        "team",
-        `${team.handleOf(requester.member)} asks for ${first} again. The repeats wake nobody here.`,
-      );
-    }
-    return true;
   }
 
   #save({ session, calledThrough, task, message }: Worker): void {

@@ -15,7 +15,6 @@ import type { Team } from "../team/team.ts";
 import { forgetResume } from "../usage/resume.ts";
 import { deliverResult } from "./reply.ts";
 import { freeEndedReservations } from "./reservations.ts";
-import { forgetActions, noteProgress } from "./runaway.ts";
 import { settleLateClaim, settleStrays } from "./strays.ts";
 import { heedVersion, heedVersions } from "./versions.ts";
 
@@ -40,8 +39,9 @@ export function react(team: Team, folded: Folded): void {
   const isSessionsOwn = (record.type === "release" || record.type === "handoff") && !record.forced;
   if (before && task && !isSessionsOwn) tellFormerHolder(team, before, task);
   board.calls.boardChanged(folded);
+  board.openings.boardChanged(folded);
   if (record.type === "done" && task) deliverResult(team, event, task);
-  if (record.type === "done" && task?.requester.device === team.device) noteProgress(team);
+  if (record.type === "done" && task?.requester.device === team.device) board.guard.noteProgress();
   if (record.type === "close") tellOfStranded(team, author.member, changed);
   if (record.type === "keep" && task?.requester.device === team.device) {
     const text = `${task.id} waits until ${timestamp(record.until)}. Then the allowance of ${team.handleOf(author.member)} renews.`;
@@ -52,7 +52,7 @@ export function react(team: Team, folded: Folded): void {
   if (record.type === "pause" && author.member === team.me.principal) alertOfPause(team, record.reason);
   if (record.type === "resume" && author.member === team.me.principal) {
     forgetResume(team);
-    forgetActions(team);
+    board.guard.forget();
     freeEndedReservations(team);
     sendKeptResults(team);
     settleStrays(team);

@@ -14,7 +14,7 @@ import { react, tellOfStranded } from "./effects.ts";
 const STEP = 1000;
 
 /** Folds the next part of the log. A record whose key has not come is waited for, never skipped. */
-export function foldSome(team: Team): "done" | "more" | "no_key" {
+export function foldSome(team: Team, atHand?: ReadonlyMap<number, Event>): "done" | "more" | "no_key" {
   const { log, row } = team;
   const end = Math.min(log.head.position, row.recordsAt + STEP);
   const history = Math.max(
@@ -23,7 +23,7 @@ export function foldSome(team: Team): "done" | "more" | "no_key" {
   );
   let position = row.recordsAt;
   for (; position < end; position++) {
-    const event = parseEvent(log.eventAt(position + 1) ?? "");
+    const event = atHand?.get(position + 1) ?? parseEvent(log.eventAt(position + 1) ?? "");
     if (event?.body.kind === "revoke") {
       const changed = foldRevocation(team.board.store, team.membership, event.body.member, position + 1);
       if (position >= history) tellOfStranded(team, event.body.member, changed);

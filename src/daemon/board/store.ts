@@ -10,15 +10,13 @@ import {
   type WritableBoard,
 } from "../../core/board/board.ts";
 import type { Database } from "../../sqlite/database.ts";
+import { Facts } from "./facts.ts";
 import { FOLDED_TABLES } from "./schema.ts";
 
 /** A task without its long texts, which a listing has no use for. */
 export type TaskCard = Omit<Task, "brief" | "note">;
-/** `since` is when this device learned that the task is free, so no other clock bears on whose turn it is. */
-type Opening = { task: TaskCard; since: number };
 type Row = { card: string; brief: string; note: string | null };
 type Tally = { state: TaskState; specialist: string | null; waitingCost: number };
-type Fact = "standing" | "plan" | "reservations" | "notes";
 
 const ACTIVE: Standing = { status: "ACTIVE" };
 const UNFINISHED = "state IN ('ACTIVE', 'OPEN', 'BLOCKED')";
@@ -37,9 +35,20 @@ function taskOf({ card, brief, note }: Row): Task {
   return Object.assign(JSON.parse(card), { brief, note: note === null ? null : JSON.parse(note) });
 }
 
+function tallyOf(task: TaskCard): Tally {
+  const live = isFinished(task) ? undefined : task;
+  return {
+    state: task.state,
+    specialist: live?.specialist?.member ?? null,
+    waitingCost: live?.hold?.started ? 0 : task.cost,
+  };
+}
+
 /** One team's board on disk, so that a restart need not fold its log again. */
 export class BoardStore implements WritableBoard {
-  readonly #facts = new Map<string, unknown>();
+  readonly #facts: Facts;
+  /** One record has its task read many times over: by the command, the check, the rules and what they set off. */
+  #lastRead: Task | undefined;
   /** Both are summed once, and then kept in step with each write. */
   #counts: Record<TaskState, number> | undefined;
   readonly #waitingCosts = new Map<string, number>();
@@ -47,10 +56,13 @@ export class BoardStore implements WritableBoard {
   constructor(
     private readonly db: Database,
     private readonly team: string,
-  ) {}
+  ) {
+    this.#facts = new Facts(db, team);
+  }
 
   task(id: string): Task | undefined {
-    return this.#tasks("team = ? AND id = ?", id)[0];
+    if (this.#lastRead?.id !== id) this.#lastRead = this.#tasks("team = ? AND id = ?", id)[0];
+    return this.#lastRead;
   }
 
   dependents(id: string): Task[] {
@@ -63,25 +75,24 @@ export class BoardStore implements WritableBoard {
   }
 
   standing(member: string): Standing {
-    return this.#fact("standing", member) ?? ACTIVE;
+    return this.#facts.get("standing", member) ?? ACTIVE;
   }
 
   plan(id: string): Plan | undefined {
-    return this.#fact("plan", id);
+    return this.#facts.get("plan", id);
   }
 
   reservations(): Reservation[] {
-    return this.#fact("reservations", "") ?? [];
+    return this.#facts.get("reservations", "") ?? [];
   }
 
   notes(member: string, bot: string): string | undefined {
-    return this.#fact<string>("notes", `${member}/${bot}`) || undefined;
+    return this.#facts.get<string>("notes", `${member}/${bot}`) || undefined;
   }
 
   /** Oldest first. */
   plans(): Plan[] {
-    const sql = "SELECT value FROM boardFacts WHERE team = ? AND kind = 'plan' ORDER BY rowid";
-    return this.db.all<{ value: string }>(sql, this.team).map(({ value }) => JSON.parse(value));
+    return this.#facts.all("plan");
   }
 
   /** The unfinished tasks that a member holds, oldest first. */
@@ -131,54 +142,6 @@ export class BoardStore implements WritableBoard {
     return [...offered, ...this.#cards(open, limit)];
   }
 
-  /** What a member could claim that opened after `position`, and that this device has called nobody to. */
-  uncalled(member: string, position: number, limit: number): Opening[] {
-    return this.#openings(
-      "claimableTasks",
-      "openedAt > ?4 AND calledAt != openedAt ORDER BY openedAt",
-      member,
-      limit,
-      position,
-    );
-  }
-
-  /** What may start a bot: its own tasks first, then those for anyone. `requesters` is a JSON list. */
-  forBot(member: string, bot: string, requesters: string, specialistOnly: boolean, limit: number): Opening[] {
-    const allowed = "requester IN (SELECT value FROM json_each(?4))";
-    const own = `specialist = ?2 AND state = 'OPEN' AND card ->> '$.specialist.bot' = ?5 AND ${allowed} ORDER BY sort, rowid`;
-    const open = specialistOnly
-      ? []
-      : this.#openings(
-          "claimableTasks",
-          `specialist IS NULL AND ${allowed} ORDER BY openedAt`,
-          member,
-          limit,
-          requesters,
-        );
-    return [...this.#openings("specialistTasks", own, member, limit, requesters, bot), ...open];
-  }
-
-  /** Nothing on this device is woken or started for the task until it opens anew. */
-  shun(task: string): void {
-    this.db.run("UPDATE tasks SET shunnedAt = openedAt WHERE team = ? AND id = ?", this.team, task);
-  }
-
-  wasShunned(task: string): boolean {
-    return !!this.db.value("SELECT shunnedAt FROM tasks WHERE team = ? AND id = ?", this.team, task);
-  }
-
-  forgive(task: string): void {
-    this.db.run("UPDATE tasks SET shunnedAt = 0 WHERE team = ? AND id = ?", this.team, task);
-  }
-
-  setCalled(task: string, called: boolean): void {
-    this.db.run("UPDATE tasks SET calledAt = iif(?, openedAt, 0) WHERE team = ? AND id = ?", called, this.team, task);
-  }
-
-  forgetCalls(): void {
-    this.db.run("UPDATE tasks SET calledAt = 0, shunnedAt = 0 WHERE team = ? AND calledAt + shunnedAt > 0", this.team);
-  }
-
   /** Whether a session has asked for a task that is not finished. */
   isAwaitedBy({ member, session }: Task["requester"]): boolean {
     const sql =
@@ -194,10 +157,10 @@ export class BoardStore implements WritableBoard {
   }
 
   write(member: string, { tasks = [], standing, plan, reservations, notes }: Changes): void {
-    if (standing) this.#setFact("standing", member, standing);
-    if (plan) this.#setFact("plan", plan.id, plan);
-    if (reservations) this.#setFact("reservations", "", reservations);
-    if (notes) this.#setFact("notes", `${member}/${notes.bot}`, notes.text);
+    if (standing) this.#facts.set("standing", member, standing);
+    if (plan) this.#facts.set("plan", plan.id, plan);
+    if (reservations) this.#facts.set("reservations", "", reservations);
+    if (notes) this.#facts.set("notes", `${member}/${notes.bot}`, notes.text);
     for (const task of tasks) this.#put(task);
   }
 
@@ -208,7 +171,8 @@ export class BoardStore implements WritableBoard {
     )
       return false;
     for (const table of FOLDED_TABLES) this.db.run(`DELETE FROM ${table} WHERE team = ?`, this.team);
-    this.#facts.clear();
+    this.#facts.forget();
+    this.#lastRead = undefined;
     this.#counts = undefined;
     this.#waitingCosts.clear();
     return true;
@@ -219,17 +183,10 @@ export class BoardStore implements WritableBoard {
     const { team } = this;
     const { id, state, openedAt } = card;
     const live = isFinished(card) ? undefined : card;
-    const tally = {
-      state,
-      specialist: live?.specialist?.member ?? null,
-      waitingCost: live?.hold?.started ? 0 : card.cost,
-    };
-    const before = this.db.get<Tally>(
-      "SELECT state, specialist, waitingCost FROM tasks WHERE team = ? AND id = ?",
-      team,
-      id,
-    );
-    if (before) this.#count(before, -1);
+    const tally = tallyOf(card);
+    const before = this.task(id);
+    this.#lastRead = undefined;
+    if (before) this.#count(tallyOf(before), -1);
     this.#count(tally, 1);
     this.db.run(UPSERT, {
       team,
@@ -258,13 +215,6 @@ export class BoardStore implements WritableBoard {
     if (specialist && cost !== undefined) this.#waitingCosts.set(specialist, cost + sign * waitingCost);
   }
 
-  #openings(index: string, clauses: string, member: string, limit: number, ...values: (string | number)[]): Opening[] {
-    const sql = `SELECT card, openSince FROM tasks INDEXED BY ${index} WHERE team = ?1 AND isClaimable AND shunnedAt != openedAt
-      AND coalesce(specialist, ?2) = ?2 AND holder IS NOT ?2 AND ${clauses} LIMIT ?3`;
-    const rows = this.db.all<{ card: string; openSince: number }>(sql, this.team, member, limit, ...values);
-    return rows.map(({ card, openSince }) => ({ task: JSON.parse(card), since: openSince }));
-  }
-
   #tasks(condition: string, ...values: string[]): Task[] {
     return this.db.all<Row>(`SELECT card, brief, note FROM tasks WHERE ${condition}`, this.team, ...values).map(taskOf);
   }
@@ -273,25 +223,5 @@ export class BoardStore implements WritableBoard {
     return this.db
       .all<Row>(`SELECT card FROM tasks ${clauses}`, this.team, ...values)
       .map(({ card }) => JSON.parse(card));
-  }
-
-  #fact<Value>(kind: Fact, id: string): Value | undefined {
-    const key = `${kind} ${id}`;
-    if (!this.#facts.has(key)) {
-      const text = this.db.value<string>(
-        "SELECT value FROM boardFacts WHERE team = ? AND kind = ? AND id = ?",
-        this.team,
-        kind,
-        id,
-      );
-      this.#facts.set(key, text && JSON.parse(text));
-    }
-    return this.#facts.get(key) as Value | undefined;
-  }
-
-  #setFact(kind: Fact, id: string, value: unknown): void {
-    const sql = "INSERT INTO boardFacts VALUES (?, ?, ?, ?4) ON CONFLICT DO UPDATE SET value = ?4";
-    this.db.run(sql, this.team, kind, id, JSON.stringify(value));
-    this.#facts.set(`${kind} ${id}`, value);
   }
 }

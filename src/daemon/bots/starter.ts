@@ -81,7 +81,7 @@ export class Starter {
 
   #tasksFor({ name, starters, specialistOnly }: BotCommand): { task: TaskCard; at: number }[] {
     const { team } = this;
-    const open = team.board.store.forBot(team.me.principal, name, starters, !!specialistOnly, MAX_CONSIDERED);
+    const open = team.board.openings.forBot(name, starters, !!specialistOnly, MAX_CONSIDERED);
     const members = open.length > 0 ? candidates(team) : [];
     return open.flatMap(({ task, since }) => {
       const at = team.board.calls.dueAt(task, since, members, true);
@@ -111,7 +111,7 @@ export class Starter {
   #start(run: Run, task: TaskCard | undefined): void {
     const { daemon, board } = this.team;
     const { id } = run.session;
-    if (task) board.store.setCalled(task.id, true);
+    if (task) board.openings.setCalled(task.id, true);
     this.#starting.add(id);
     daemon.background(async () => {
       let pause = 0;

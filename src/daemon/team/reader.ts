@@ -18,17 +18,18 @@ import type { Team } from "./team.ts";
 export async function readPage(team: Team, page: Page): Promise<void> {
   const { transport, log } = team;
   const home = log.membership?.home;
+  const appended = new Map<number, Event>();
   for (const text of page.events) {
     if (team.halted || transport !== team.transport) break;
     const event = parseEvent(text);
     if (!event) throw caught(team, "The relay handed over an event that was altered.");
-    if (isTeamWide(event)) await extendLog(team, event);
+    if (isTeamWide(event)) await extendLog(team, event, appended);
     else if (event.body.kind === "mail" && !team.logOnly && isGenuine(team, event))
       receiveMail(team, event, event.body);
   }
   if (transport !== team.transport) return;
   if (team.row.recordsAt < log.head.position) {
-    team.board.fold();
+    team.board.fold(appended);
     if (!team.logOnly) retryParked(team);
   }
   if (!team.halted) for (const { device, online, slot } of page.presence) readPresence(team, device, online, slot);
@@ -51,7 +52,7 @@ function followMove(team: Team, before: Home | undefined): void {
 }
 
 /** A relay applies the same rules before it appends, so a team-wide event that fails them shows that it lies. */
-async function extendLog(team: Team, event: Event): Promise<void> {
+async function extendLog(team: Team, event: Event, appended: Map<number, Event>): Promise<void> {
   const { body } = event;
   const secret = body.kind === "key" ? await team.keyring.unwrap(body, team.identities) : undefined;
   if (team.log.has(event)) return team.save({ repeats: team.row.repeats + 1 });
@@ -61,6 +62,7 @@ async function extendLog(team: Team, event: Event): Promise<void> {
   if (rejection)
     throw caught(team, "The relay handed over an event that was altered, or that its author may not write.");
   team.log.append(event);
+  appended.set(team.log.head.position, event);
   if (body.kind === "key") team.keyring.add(body, secret);
   if (body.kind === "transcript") heedTranscript(team, event.author, body);
   if (body.kind === "revoke" && team.log.membership?.devices[team.device]) {
