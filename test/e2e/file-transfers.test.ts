@@ -20,14 +20,16 @@ async function startStallable(...options: string[]) {
   const { alice, bob } = stack.use(await startMembers(proxy.url, "alice", "bob"));
   const owned = stack.move();
 
-  /** Lets the first chunks through and leaves the rest waiting. `passed` counts the chunks that got through. */
+  /** Lets the first chunks through and leaves the rest waiting. `hashes` names the chunks that got through. */
   function stall(method: string) {
     const gate = Promise.withResolvers<void>();
     const counts = { asked: 0, passed: 0, open: false };
+    const hashes: string[] = [];
     proxy.blobs = async (request, pass) => {
       if (request.method !== method || !request.url.includes("hash=")) return pass();
       if (!counts.open && ++counts.asked > BEFORE_STALL)
         return gate.promise.then(() => new Response("", { status: 502 }));
+      hashes.push(new URL(request.url).searchParams.get("hash"));
       return pass().finally(() => counts.passed++);
     };
     const release = () => {
@@ -35,7 +37,7 @@ async function startStallable(...options: string[]) {
       gate.resolve();
     };
     const reached = () => eventually(() => counts.asked > BEFORE_STALL && counts.passed === BEFORE_STALL, "the stall");
-    return { counts, release, reached };
+    return { counts, hashes, release, reached };
   }
   return { relay, proxy, alice, bob, stall, [Symbol.asyncDispose]: () => owned.disposeAsync() };
 }
@@ -51,6 +53,8 @@ test.each(["client", "daemon", "relay"])(
       const stall = team.stall(method);
       let command = agent.spawn([...args, "--json"]);
       await stall.reached();
+      // With four chunks under way at a time, this shows that the first six have been dealt with.
+      await eventually(() => stall.counts.asked === CHUNKS, "the last chunks to be asked for");
       if (victim === "client") command.child.kill("SIGKILL");
       if (victim === "daemon") await agent.machine.killDaemon();
       if (victim === "relay") await relay.kill().then(() => relay.start());
@@ -60,7 +64,8 @@ test.each(["client", "daemon", "relay"])(
       const { result, error } = JSON.parse((await command.done).stdout);
       expect(error).toBeUndefined();
       // Chunks that were under way may go twice. Those that had arrived do not.
-      expect(stall.counts.passed).toBeLessThan(CHUNKS + BEFORE_STALL);
+      const arrived = stall.hashes.slice(0, BEFORE_STALL);
+      expect(stall.hashes.slice(BEFORE_STALL).filter((hash) => arrived.includes(hash))).toEqual([]);
       return result;
     }
 

@@ -96,3 +96,15 @@ test("old bookkeeping goes by itself, but not an open card or a session that has
   const { sessions } = await machine.owner.ok(["sessions", "--all"]);
   expect(sessions.map(({ session_id }) => session_id)).toContainAllValues([script.id, written.id]);
 });
+
+test("a retention keeps a flood that is still held", async () => {
+  await using local = await startSessions("one", "guarded");
+  const { one, guarded, machine } = local;
+  await guarded.ok(["policy", "set", "hold", "--session", guarded.id]);
+  const bodies = Array.from({ length: 7 }, (_, number) => `held ${number}`);
+  for (const body of bodies) await one.send("guarded", body);
+  await ageMail(machine, 400);
+  await retain(machine, "30");
+  await machine.owner.ok(["message", "release", "--all"]);
+  expect(await guarded.nextBodies(7)).toEqual(bodies);
+});

@@ -11,7 +11,7 @@ const FINISHED = `SELECT number FROM messages WHERE number > ?1 AND number <= ?1
   AND NOT EXISTS (SELECT 1 FROM inbox WHERE message = number AND inbox.state IN ('unread', 'begun', 'offered'))
   AND id NOT IN (SELECT captured ->> '$.input.id' AS named FROM cards INDEXED BY openCards
     WHERE cards.state = 'open' AND named IS NOT NULL)
-  AND ${["waiting", "deferred", "awaited", "gatewayQueue", "workers"]
+  AND ${["waiting", "deferred", "floods", "awaited", "gatewayQueue", "workers"]
     .map((table) => `number NOT IN (SELECT message FROM ${table} WHERE message IS NOT NULL)`)
     .join(" AND ")}`;
 
