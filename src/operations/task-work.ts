@@ -128,11 +128,13 @@ function report(type: keyof typeof ACTIONS, summary: string, what: string): Oper
     async run({ id, note }, call) {
       const { activeTeam: team, daemon, mailbox: session } = call;
       const { board } = team;
-      const task = await requireTask(team, id);
+      let task = await requireTask(team, id);
       const options = onBehalfOf(call);
       let status = board.statusOf(options);
       if (!status) {
         board.requireActive();
+        // A claim is answered before it is on this disk, so after a crash only the backend may know of it.
+        if (!task.hold && type !== "handoff") task = await team.requireLink().then(() => requireTask(team, id));
         const record = recordFor(call, type, task, note);
         screen(
           call,

@@ -76,6 +76,10 @@ function refusal(team: Team, session: Session, task: TaskCard, hindrance: Hindra
   );
 }
 
+function isHeldBy(team: Team, session: Session, task: Task | undefined): boolean {
+  return task?.state !== "DONE" && task?.hold?.device === team.device && task.hold.session === session.id;
+}
+
 /** Resolves with the task once the claim has won for good. Claiming a task that the session has queued starts it. */
 export async function claimTask(
   team: Team,
@@ -88,7 +92,7 @@ export async function claimTask(
   board.requireActive();
   const { hold } = task;
   const claim = digest(request, id).slice(0, 18);
-  const isOwn = task.state !== "DONE" && hold?.device === team.device && hold.session === session.id;
+  const isOwn = !!hold && isHeldBy(team, session, task);
   if (isOwn && (hold.started || hold.claim === claim || queue)) return task;
 
   daemon.usage.readAtStart(session);
@@ -99,7 +103,11 @@ export async function claimTask(
     admitRunsClaim(team, session, task);
     const started =
       !queue && !board.store.heldBySession(team.me.principal, session.id).some((other) => other.hold?.started);
-    await board.claim({ type: "claim", task: id, claim, session: session.id, bot: session.bot, started });
+    const record = { type: "claim", task: id, claim, session: session.id, bot: session.bot, started } as const;
+    await board.claim(record).catch((error) => {
+      // After a crash, the claim that this one lost to may be the session's own first attempt.
+      if (!isHeldBy(team, session, board.store.task(id))) throw error;
+    });
   }
   return board.store.task(id) ?? task;
 }
