@@ -89,26 +89,30 @@ async function requestsUntilQuiet({ requests }: Proxy): Promise<number> {
 async function oneMessage(
   proxy: Proxy,
   { sender, receiver }: Crew,
-): Promise<Record<"sent" | "requests" | "refs", number>> {
-  const samples = { sent: [] as number[], requests: [] as number[], refs: [] as number[] };
-  proxy.rule = async (request, _, pass) => {
-    if (!request.url.endsWith("service=git-receive-pack")) return undefined;
+): Promise<Record<"sent" | "requests" | "git", number>> {
+  const samples = { sent: [] as number[], requests: [] as number[], git: [] as number[] };
+  let bytes = 0;
+  proxy.rule = async (_, path, pass, body) => {
+    if (path.startsWith("/api/")) return undefined;
     const response = await pass();
-    samples.refs.push((await response.clone().bytes()).length / 1000);
+    const answer = await response.clone().bytes();
+    bytes += (body?.length ?? 0) + answer.length;
     return response;
   };
   await requestsUntilQuiet(proxy);
   for (let number = 0; number < MESSAGES; number++) {
+    bytes = 0;
     const start = performance.now();
     const { status } = await sender.send(receiver.id, `message ${number}`);
     if (status !== "accepted") throw new Error(`The message was ${status}.`);
     samples.sent.push(performance.now() - start);
     await receiver.next();
     samples.requests.push(await requestsUntilQuiet(proxy));
+    samples.git.push(bytes / 1000);
   }
   proxy.rule = undefined;
   const median = (values: number[]): number => values.toSorted((a, b) => a - b)[values.length >> 1] ?? Number.NaN;
-  return { sent: median(samples.sent), requests: median(samples.requests), refs: median(samples.refs) };
+  return { sent: median(samples.sent), requests: median(samples.requests), git: median(samples.git) };
 }
 
 /** What a process and all below it have resident now. Shared pages count once for each. */
@@ -161,7 +165,7 @@ export async function* repository(): AsyncGenerator<Row> {
   for (const [key, what, unit] of [
     ["requests", "one message, all requests of both members but polls", "requests"],
     ["sent", "`send` until it is accepted", "ms"],
-    ["refs", "the list of refs that git reads before a push", "kB"],
+    ["git", "one message, all git traffic of both members", "kB"],
   ] as const) {
     const baseline = { name: `after ${FEW}`, figure: few[key] };
     yield { what: `Repository, after 2,000 pull requests: ${what}`, unit, figure: many[key], baseline };

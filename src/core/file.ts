@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { quoted } from "./quote.ts";
 import { DAY } from "./time.ts";
 
 const MIB = 1024 * 1024;
@@ -79,4 +80,9 @@ export function sizeOf(bytes: number): string {
   const units = ["B", "KiB", "MiB", "GiB"];
   const power = units.findLastIndex((_, power) => power === 0 || bytes >= 1024 ** power);
   return `${Number((bytes / 1024 ** power).toFixed(1))} ${units[power]}`;
+}
+
+/** How a message tells of its file. */
+export function fileLine({ id, name, bytes }: FileIndex): string {
+  return `File ${quoted(name)}, ${sizeOf(bytes)}. To get it: brigade file get ${id}`;
 }

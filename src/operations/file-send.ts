@@ -2,7 +2,7 @@ import { basename } from "node:path";
 import { z } from "zod";
 import type { Addressee } from "../core/address.ts";
 import { BrigadeError } from "../core/errors.ts";
-import { CHUNK_BYTES, type FileIndex, sizeOf } from "../core/file.ts";
+import { CHUNK_BYTES, type FileIndex, fileLine, sizeOf } from "../core/file.ts";
 import { summary } from "../core/mail.ts";
 import { asName } from "../core/names.ts";
 import { quoted } from "../core/quote.ts";
@@ -133,7 +133,7 @@ async function* chunksFrom(client: Client, total: number, progress: Progress): A
 }
 
 function letterOf(input: Input, envelope: Envelope, file: FileIndex): Draft {
-  const body = `File ${quoted(file.name)}, ${sizeOf(file.bytes)}. To get it: brigade file get ${file.id}`;
+  const body = fileLine(file);
   return { ...envelope, summary: input.summary ?? `File: ${asName(file.name)}`, body, priority: "normal", file };
 }
 

@@ -44,7 +44,8 @@ test("a newcomer reads the same log after pull requests, an issue and a partner'
   expect([...refusals].join()).toMatch(new RegExp(`#${last.number} .*was changed or deleted`));
   const holders = await Array.fromAsync(tasks, async (task) => (await fresh.owner.ok(["task", "show", task])).holder);
   expect(holders).toEqual(["carol", "carol", null, null]);
-  await untilTask(team.alice, await addTask(fresh.owner, "five"), { state: "OPEN" }, PATIENCE_MS);
+  // The join signs the hash of the newcomer's log, and counts only if that is the team's.
+  expect((await owner.ok(["team", "members"])).members[0].devices).toHaveLength(2);
 });
 
 test("a keeper, and nobody else, lets the team go on past a message that has no copy", async () => {

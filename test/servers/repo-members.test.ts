@@ -1,10 +1,11 @@
 import { afterAll, expect, setDefaultTimeout, test } from "bun:test";
+import { randomBytes } from "node:crypto";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { HOUR } from "../../src/core/time.ts";
 import { addTask } from "../kit/board.ts";
 import { eventually } from "../kit/eventually.ts";
-import { place } from "../kit/files.ts";
+import { contentOf, MIB, offeredTo, place } from "../kit/files.ts";
 import { Machine } from "../kit/machine.ts";
 import { startForgeProxy } from "./kit/forge-proxy.ts";
 import { startGitea } from "./kit/gitea.ts";
@@ -176,6 +177,12 @@ test("a partner with only git and the forge's API joins, claims a task and repli
   place(team.alice, "plan.txt", "the plan");
   expect((await team.alice.fails(["file", "send", "carol", "plan.txt"])).code).toBe("approval_required");
   await team.alice.ok(["file", "send", "carol", "plan.txt", "--reply-to", greeting.id]);
+
+  const content = randomBytes(MIB + 1);
+  hand.write("files/my notes.bin", content);
+  await write("TYPE: MESSAGE\nTO-TEAM: alice\n\nMy notes.");
+  await untilSync(team.alice, ({ link }) => link === "up");
+  expect(await contentOf(team.alice, await offeredTo(team.alice))).toEqual(content);
 
   // Her claim has the lower number, so it wins, though nobody had recorded it when Bob made his.
   const task = await addTask(owner, "review the parser");

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { WorkStatus } from "../board/records.ts";
+import type { FileIndex } from "../file.ts";
 import { instant } from "../names.ts";
 import { warnLevel } from "../usage.ts";
 
@@ -15,6 +16,8 @@ type MessageField = (typeof MESSAGE_FIELDS)[number];
 export interface HandMessage {
   header: Partial<Record<MessageField, string>>;
   text: string;
+  /** The file that was committed with it. */
+  file?: FileIndex | Problem;
 }
 
 /** Why a hand-written file cannot be used, as a sentence for its author. It never repeats their text. */

@@ -1,6 +1,7 @@
 import { digest } from "../../crypto/hash.ts";
 import type { Board } from "../board/board.ts";
 import { type BoardRecord, MAX_TEXT_BYTES, taskId } from "../board/records.ts";
+import { fileLine } from "../file.ts";
 import type { Letter, Target } from "../mail.ts";
 import { type Member, type Membership, memberCalled } from "../membership.ts";
 import { botName, messageId } from "../names.ts";
@@ -8,7 +9,7 @@ import { inertLine } from "../text.ts";
 import type { HandMessage, Problem } from "./hand-written.ts";
 
 const TYPES =
-  "TASK, STATUS CLAIM, STATUS RELEASE, REPLY, MESSAGE, HANDOFF, PAUSE, RESUME, CLOSE, ERROR, VERSION or HEADROOM";
+  "TASK, STATUS CLAIM, STATUS QUEUE, STATUS RELEASE, REPLY, MESSAGE, OFFER, HANDOFF, PAUSE, RESUME, CLOSE, ERROR, VERSION or HEADROOM";
 
 /** The team as it stands just before a hand-written pull request. */
 export interface Setting {
@@ -39,6 +40,11 @@ export function transcribe(message: HandMessage, setting: Setting): Meaning {
     case "STATUS CLAIM":
     case "CLAIM":
       return aboutTask("claim", message, setting);
+    case "STATUS QUEUE":
+    case "QUEUE":
+      return aboutTask("queue", message, setting);
+    case "OFFER":
+      return aboutTask("offer", message, setting);
     case "STATUS RELEASE":
     case "RELEASE":
       return aboutTask("release", message, setting);
@@ -87,32 +93,37 @@ function newTask({ header, text }: HandMessage, setting: Setting): Meaning {
 
 /** A person knows no claim's id, so a later write names whichever claim stands. The board checks whose that is. */
 function aboutTask(
-  type: "claim" | "release" | "done" | "handoff",
+  type: "claim" | "queue" | "offer" | "release" | "done" | "handoff",
   { header, text }: HandMessage,
   setting: Setting,
 ): Meaning {
   const task = taskIn(header["TASK-ID"]);
   if (!task) return { problem: "TASK-ID must be the id of a task on the board, such as T-4k2x9a1b." };
-  if (type === "claim")
+  const hold = setting.board.task(task)?.hold;
+  const queued = hold?.member === setting.author.principal && !hold.started && { task, claim: hold.claim };
+  if (type === "claim" && queued) return { type: "start", ...queued };
+  if (type === "claim" || type === "queue") {
+    const holder = { session: sessionOf(setting), bot: botIn(header["FROM-BOT"]) };
+    return { type: "claim", task, claim: idAt(setting), ...holder, started: type === "claim" };
+  }
+  if (type === "offer") {
+    if (queued && !setting.board.task(task)?.specialist) return { type, tasks: [queued], headroom: null };
     return {
-      type,
-      task,
-      claim: idAt(setting),
-      session: sessionOf(setting),
-      bot: botIn(header["FROM-BOT"]),
-      started: true,
+      problem: "An OFFER is for an open task that you have queued. For any other, send STATUS RELEASE or HANDOFF.",
     };
-  const standing = setting.board.task(task)?.hold?.claim;
+  }
+  const standing = hold?.claim;
   if (type === "handoff") return { type, task, claim: standing ?? null, note: text, forced: false };
   const held = { task, claim: standing ?? idAt(setting), note: text };
   return type === "done" ? { type, ...held } : { type, ...held, forced: false };
 }
 
-function letter({ header, text }: HandMessage, setting: Setting): Meaning {
+function letter({ header, text, file }: HandMessage, setting: Setting): Meaning {
   const to = setting.targetOf(header["TO-TEAM"] ?? "");
   if (!to) return { problem: "TO-TEAM must be the handle of a member, or all." };
   const summary = firstLine(text);
   if (!summary) return { problem: "The message has no text below its header." };
+  if (file && "problem" in file) return file;
   const [id, replyTo] = [`m_${idAt(setting)}`, replyToIn(header.REF) ?? null];
   return {
     type: "message",
@@ -120,7 +131,8 @@ function letter({ header, text }: HandMessage, setting: Setting): Meaning {
     from: { session: sessionOf(setting), name: "by hand", bot: botIn(header["FROM-BOT"]), person: false },
     to,
     summary,
-    body: text,
+    body: file ? `${text}\n\n${fileLine(file)}` : text,
+    file,
     replyTo,
     thread: replyTo ?? id,
     priority: "normal",

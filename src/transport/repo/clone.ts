@@ -94,7 +94,11 @@ export class Clone {
   /** Sends what `to` has beyond `onForge`, which are commits that the forge has. That is held in memory. */
   async push(update: RefUpdate, onForge: readonly string[]): Promise<void> {
     const input = [update.to, ...onForge.map((commit) => `^${commit}`), ""].join("\n");
-    await sendPack(this.access, update, await this.#run(["pack-objects", "--quiet", "--revs", "--stdout"], { input }));
+    await sendPack(
+      this.access,
+      update,
+      await this.gitBytes(["pack-objects", "--quiet", "--revs", "--stdout"], { input }),
+    );
   }
 
   /** For a commit of any size, or an empty one to delete the branch. It reads the list of all refs first. */
@@ -120,10 +124,10 @@ export class Clone {
   }
 
   async git(args: string[], options?: GitOptions): Promise<string> {
-    return (await this.#run(args, options)).toString();
+    return (await this.gitBytes(args, options)).toString();
   }
 
-  async #run(args: string[], options?: GitOptions): Promise<Buffer> {
+  async gitBytes(args: string[], options?: GitOptions): Promise<Buffer> {
     this.#ready ??= this.#prepare().catch((error) => {
       this.#ready = undefined;
       throw error;

@@ -143,7 +143,7 @@ async function transcriptOf(repo: Repo, pull: Pull, partner: Member, upcoming: U
   const first = (): Promise<Event | undefined> => firstTranscript(repo, pull.number, upcoming, partner);
   let transcript = (await first()) ?? (await lostEventAt(repo, pull.number, upcoming));
   if (!transcript && isMember(repo)) {
-    const written = await repo.host.transcribe(pull, partner, await handWrittenIn(repo, pull));
+    const written = await repo.host.transcribe(pull, partner, await handWrittenIn(repo, pull, partner));
     await upcoming.list();
     if (!(await first())) upcoming.add(await repo.post(written));
     transcript = await first();

@@ -80,10 +80,13 @@ export async function workByHand(account: Account, repository: { url: string; ap
     return output.trim();
   };
   await git("clone", "-q", `${repository.url}.git`, ".");
+  const write = (path: string, content: string | Buffer) => {
+    mkdirSync(dirname(join(folder, path)), { recursive: true });
+    writeFileSync(join(folder, path), content);
+  };
   const push = async (branch: string, path: string, text: string, from = "origin/main") => {
     await git("checkout", "-q", "-B", branch, from);
-    mkdirSync(dirname(join(folder, path)), { recursive: true });
-    writeFileSync(join(folder, path), text);
+    write(path, text);
     await git("add", "-A");
     await git("commit", "-q", "-m", path);
     await git("push", "-q", "--force", "origin", branch);
@@ -92,5 +95,5 @@ export async function workByHand(account: Account, repository: { url: string; ap
     await push(branch, path, text, from);
     return (await account.api("POST", `${repository.api}/pulls`, { head: branch, base: "main", title: path })).number;
   };
-  return { git, push, propose, [Symbol.dispose]: () => rmSync(folder, { recursive: true, force: true }) };
+  return { git, write, push, propose, [Symbol.dispose]: () => rmSync(folder, { recursive: true, force: true }) };
 }
