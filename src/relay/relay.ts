@@ -9,8 +9,12 @@ import type { Channel, ChannelListener } from "./protocol.ts";
 import type { RelayStore, StoreListener } from "./store.ts";
 import type { Taken } from "./submission.ts";
 
-/** Past this many links that have proved nothing, the oldest makes way, so that idle ones cannot lock members out. */
+/**
+ * Past this many links that have proved nothing, the oldest make way, so that idle ones cannot lock members out.
+ * Each gets its chance first, since after a restart thousands of members come at once.
+ */
 const MAX_STRANGERS = 256;
+const STRANGERS_CHANCE = 3 * SECOND;
 /** A store that would not open is left alone for this long. */
 const REOPEN_AFTER = SECOND / 4;
 
@@ -38,7 +42,8 @@ export interface RelayOptions {
 export class Relay {
   readonly observer: Observer;
   readonly #connections = new Set<Connection>();
-  readonly #strangers = new Set<Connection>();
+  /** With the time at which each came. */
+  readonly #strangers = new Map<Connection, number>();
   readonly #sweeper = setInterval(() => this.#sweep(), HOUR).unref();
   #opening: Promise<Hosting> | undefined;
   #opened: Hosting | undefined;
@@ -63,9 +68,12 @@ export class Relay {
   accept(channel: Channel): ChannelListener {
     const connection = new Connection(this, channel);
     this.#connections.add(connection);
-    this.#strangers.add(connection);
-    const [oldest] = this.#strangers;
-    if (this.#strangers.size > MAX_STRANGERS) oldest?.end();
+    const now = performance.now();
+    this.#strangers.set(connection, now);
+    for (const [oldest, came] of this.#strangers) {
+      if (this.#strangers.size <= MAX_STRANGERS || now - came < STRANGERS_CHANCE) break;
+      oldest.end();
+    }
     return connection;
   }
 

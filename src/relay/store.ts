@@ -15,7 +15,7 @@ export interface TeamState {
 }
 
 export type EventName = Pick<Event, "id" | "author">;
-export type LogEntry = Head & EventName & { event: string };
+type LogEntry = Head & EventName & { event: string };
 
 /** `after` is the position of the log when the mail came in. It is handed out between that event and the next. */
 export interface StoredMail {

@@ -96,7 +96,11 @@ test("links that prove nothing make way for new ones, and members stay connected
   await using team = await startTeam("alice", "bob");
   const links = [await openLink(team.relay.url)];
   links.push(...(await Promise.all(Array.from({ length: 256 }, () => openLink(team.relay.url)))));
-  await eventually(() => links[0].socket.readyState === WebSocket.CLOSED, "the oldest link to end", 5000);
+  await eventually(async () => {
+    links.push(await openLink(team.relay.url));
+    return links[0].socket.readyState === WebSocket.CLOSED;
+  }, "the oldest link to end");
+  expect(links.at(-1).socket.readyState).toBe(WebSocket.OPEN);
   await team.bob.machine.stopDaemon();
   await team.alice.send("bob", "still here");
   expect(await team.bob.nextBodies()).toEqual(["still here"]);
