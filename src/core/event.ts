@@ -34,8 +34,9 @@ const account = forgeAccount.optional();
 /** `relay` names the backend, also when that is a repository. */
 const home = z.object({ url: backendUrl, relay: relayId, repo: repoHome.optional() });
 
+export const runningHash = z.string().regex(/^([0-9a-f]{64})?$/);
 /** A place in the team-wide log: how many events lie before it, and their running hash. */
-const head = z.object({ position: count, hash: z.string().regex(/^([0-9a-f]{64})?$/) });
+const head = z.object({ position: count, hash: runningHash });
 
 const body = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("create"), name: teamName, fold: count, handle, keys: publicKeys, home, account }),

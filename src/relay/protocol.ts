@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { runningHash } from "../core/event.ts";
 import { deviceId, relayId, teamId } from "../core/names.ts";
 import { REFUSALS } from "../core/refusals.ts";
 
@@ -42,7 +43,7 @@ const presence = z.object({ device: deviceId, online: z.boolean(), slot: z.strin
 export const relayFrame = z.discriminatedUnion("type", [
   z.object({ type: z.literal("challenge"), protocol: count, relay: relayId, nonce: z.string().max(200) }),
   /** `hash` is the running hash at the relay's position or the device's, whichever is lower. */
-  z.object({ type: z.literal("welcome"), position: count, hash: z.string() }),
+  z.object({ type: z.literal("welcome"), position: count, hash: runningHash }),
   z.object({ type: z.literal("page"), events, presence: z.array(presence), more: z.boolean() }),
   /** The first `accepted` events are on disk. `refusal` is about the next one, and the rest were not looked at. */
   z.object({ type: z.literal("reply"), ref: count, accepted: count, refusal: refusal.optional(), position: count }),

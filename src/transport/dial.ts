@@ -1,7 +1,7 @@
 import { answerBlobRequest } from "../relay/blob-requests.ts";
 import type { Channel, ChannelListener } from "../relay/protocol.ts";
 import type { Relay } from "../relay/relay.ts";
-import type { Dial } from "./wire.ts";
+import { type Dial, unreachable } from "./wire.ts";
 
 export function dialServer(url: string): Dial {
   return {
@@ -19,6 +19,7 @@ export function dialEmbedded(relay: Relay): Dial {
 }
 
 function openSocket(url: string, listener: ChannelListener): Channel {
+  if (!URL.canParse(url) || url.includes("#")) throw unreachable("its address is not valid");
   const socket = new WebSocket(url.replace(/^http/, "ws"), { perMessageDeflate: false });
   socket.onmessage = ({ data }): void => listener.message(String(data));
   let cause = "Connection ended";

@@ -300,3 +300,18 @@ test.each([10, -10])("a clock that is %d minutes off changes nothing", async (mi
   expect(await alice.nextBodies(2)).toEqual(["first", "second"]);
   expect((await syncOf(alice)).alarms).toEqual([]);
 });
+
+test("a welcome whose hash is no hash is a broken link, not a fork", async () => {
+  await using team = await startProxiedTeam();
+  const spoiled = Promise.withResolvers<void>();
+  team.proxy.down = (frame) => {
+    if (frame.type !== "welcome") return frame;
+    team.proxy.down = (next) => next;
+    spoiled.resolve();
+    return { ...frame, hash: "garbled" };
+  };
+  team.proxy.cut();
+  await spoiled.promise;
+  await team.alice.send("bob", "after it");
+  expect(await team.bob.nextBodies()).toEqual(["after it"]);
+});
