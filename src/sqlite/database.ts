@@ -1,6 +1,8 @@
 import { type SQLQueryBindings, Database as Sqlite, type Statement } from "bun:sqlite";
+import { closeSync, fdatasyncSync, openSync } from "node:fs";
 import { BrigadeError } from "../core/errors.ts";
-import { storeError } from "./failure.ts";
+import { CAN_SYNC_FILES } from "../platform/sync.ts";
+import { failedSync, storeError } from "./failure.ts";
 
 /** How long a write that nobody waits for may stay uncommitted. */
 const LAZY_COMMIT_MS = 50;
@@ -17,6 +19,9 @@ type Bindings = SQLQueryBindings[];
 export class Database {
   readonly #sqlite: Sqlite;
   readonly #statements = new Map<string, Statement>();
+  /** The write-ahead log, where we sync it in SQLite's place, so that work can go between a write and its sync. */
+  readonly #wal: number | undefined;
+  readonly #onWritten: (() => void)[] = [];
   #dirty = false;
   #lazyCommit: Timer | undefined;
   #commit: PromiseWithResolvers<void> | undefined;
@@ -35,6 +40,10 @@ export class Database {
       this.#sqlite.run(`PRAGMA busy_timeout = 2000; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;
         PRAGMA fullfsync = ON; PRAGMA temp_store = MEMORY; PRAGMA journal_size_limit = 16777216`);
       this.#migrate(migrations);
+      if (CAN_SYNC_FILES) {
+        this.#wal = openSync(`${path}-wal`, "r");
+        this.#sqlite.run("PRAGMA synchronous = NORMAL");
+      }
     } catch (error) {
       throw storeError(error, path) ?? error;
     }
@@ -89,6 +98,18 @@ export class Database {
     return this.#commit.promise;
   }
 
+  /**
+   * Begins `work` when every write so far is in the file, and if it can, before the sync. By then neither a full disk
+   * nor the end of this process can take those writes back, but a loss of power still can.
+   */
+  onceWritten<Result>(work: () => Promise<Result>): Promise<Result> {
+    if (!this.#dirty) return Promise.try(work);
+    return new Promise((resolve, reject) => {
+      this.#onWritten.push(() => resolve(Promise.try(work)));
+      this.synced().catch(reject);
+    });
+  }
+
   /** Resolves when every write that somebody waits for is on disk. It causes no sync of its own. */
   caughtUp(): Promise<void> | undefined {
     return this.#commit?.promise;
@@ -121,10 +142,7 @@ export class Database {
       return work(statement);
     } catch (error) {
       const failure = storeError(error, this.path);
-      if (failure && this.#dirty) {
-        this.#shut(failure);
-        this.onFailure(failure);
-      }
+      if (failure && this.#dirty) this.#fail(failure);
       throw failure ?? error;
     }
   }
@@ -135,11 +153,29 @@ export class Database {
     try {
       this.#use("COMMIT", (statement) => statement.run());
       this.#settle();
+      for (const work of this.#onWritten.splice(0)) work();
+      this.#sync();
       commit?.resolve();
       this.onCommit?.();
     } catch (error) {
       if (!this.#failure) throw error;
+      commit?.reject(this.#failure);
     }
+  }
+
+  #sync(): void {
+    if (this.#failure) throw this.#failure;
+    try {
+      if (this.#wal !== undefined) fdatasyncSync(this.#wal);
+    } catch (error) {
+      this.#fail(failedSync(this.path, error));
+      throw error;
+    }
+  }
+
+  #fail(failure: BrigadeError): void {
+    this.#shut(failure);
+    this.onFailure(failure);
   }
 
   #settle(): void {
@@ -155,5 +191,6 @@ export class Database {
     this.#settle();
     for (const statement of this.#statements.values()) statement.finalize();
     this.#sqlite.close();
+    if (this.#wal !== undefined) closeSync(this.#wal);
   }
 }

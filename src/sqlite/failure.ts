@@ -1,5 +1,5 @@
 import { SQLiteError } from "bun:sqlite";
-import { BrigadeError } from "../core/errors.ts";
+import { BrigadeError, reasonOf } from "../core/errors.ts";
 
 export function damagedStore(path: string, cause: string): BrigadeError {
   return new BrigadeError(
@@ -8,6 +8,14 @@ export function damagedStore(path: string, cause: string): BrigadeError {
     "Brigade has not replaced it. Stop Brigade, then restore the file from a backup or with sqlite3's .recover, " +
       "or move its folder aside to start afresh.",
     { retryable: false, damaged: path },
+  );
+}
+
+export function failedSync(path: string, error: unknown): BrigadeError {
+  return new BrigadeError(
+    "unavailable",
+    `The disk did not confirm a write to ${path} (${reasonOf(error)}), so whether this took effect is unknown.`,
+    "Check the disk. Look with `brigade log` before you repeat this.",
   );
 }
 

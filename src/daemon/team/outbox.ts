@@ -21,8 +21,8 @@ export class Outbox {
   readonly #db: Database;
   readonly #awaited = new Map<string, { accepted: boolean }>();
   #flushing: Promise<void> | undefined;
-  /** Settling a batch needs no sync of its own: a batch that is sent twice is dropped by its readers. */
-  #hasUnsynced = false;
+  /** Settling a batch needs no commit of its own: a batch that is sent twice is dropped by its readers. */
+  #hasUnwritten = false;
   #retry: Timer | undefined;
 
   constructor(private readonly team: Team) {
@@ -102,7 +102,7 @@ export class Outbox {
   #add(kind: Item["kind"], audience: string, content: object, message: string | null, id = randomId("e")): void {
     const row = { team: this.team.id, id, kind, audience, message, at: Date.now() };
     this.#db.insert("outbox", { ...row, content: JSON.stringify(content) });
-    this.#hasUnsynced = true;
+    this.#hasUnwritten = true;
     this.wake();
   }
 
@@ -110,13 +110,12 @@ export class Outbox {
     const { team } = this;
     clearTimeout(this.#retry);
     try {
-      for (let idleRounds = 0; ; idleRounds++) {
-        // Only what is on our own disk may leave, or a failed write could report as unsent what was sent.
-        await (this.#hasUnsynced ? this.#db.synced() : undefined);
-        this.#hasUnsynced = false;
-        const items = team.link.status === "up" && !team.logOnly ? this.#firstItems() : [];
-        if (items.length === 0) return;
-        if (await this.#send(items)) idleRounds = 0;
+      // Whoever added an item may not have finished writing.
+      await Promise.resolve();
+      for (let idleRounds = 0; this.#canSend(); idleRounds++) {
+        // Only what our own disk has taken may leave, or a failed write could report as unsent what was sent.
+        const send = (): Promise<boolean> => this.#sendFirst();
+        if (await (this.#hasUnwritten ? this.#db.onceWritten(send) : send())) idleRounds = 0;
         if (idleRounds > MAX_IDLE_ROUNDS)
           throw new Error(`The ${team.backendNoun} takes nothing, and gives no reason.`);
       }
@@ -128,6 +127,11 @@ export class Outbox {
     } finally {
       this.#flushing = undefined;
     }
+  }
+
+  #canSend(): boolean {
+    const { link, logOnly, id } = this.team;
+    return link.status === "up" && !logOnly && !!this.#db.value("SELECT 1 FROM outbox WHERE team = ? LIMIT 1", id);
   }
 
   #firstItems(): Item[] {
@@ -143,8 +147,11 @@ export class Outbox {
   }
 
   /** Whether the outbox moved on. */
-  async #send(items: Item[]): Promise<boolean> {
+  async #sendFirst(): Promise<boolean> {
     const { team } = this;
+    this.#hasUnwritten = false;
+    if (!this.#canSend()) return false;
+    const items = this.#firstItems();
     const keyless = items.find((item) => !isKeyReady(team, item.audience));
     if (keyless && !this.#isPointless(keyless)) {
       await prepareKey(team, keyless.audience);
