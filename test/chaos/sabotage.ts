@@ -11,6 +11,7 @@ export const SABOTAGES = {
     file: "src/sqlite/database.ts",
     changes: [
       [/if \(!this\.#dirty\) return Promise\.resolve\(\);/, "return Promise.resolve();"],
+      [/if \(!this\.#dirty\) return Promise\.try\(work\);/, "return Promise.try(work);"],
       [/LAZY_COMMIT_MS = \d+/, "LAZY_COMMIT_MS = 300"],
     ],
   },
