@@ -249,6 +249,19 @@ test("hooks, attributes, submodules, links, odd names and huge files run nothing
   expect(readdirSync(outside)).toEqual([]);
 });
 
+test("another keeper takes the board over when the board keeper steps down, and hands it back", async () => {
+  await alice.machine.owner.ok(["team", "keeper", "bob"]);
+  await alice.machine.owner.ok(["team", "keeper", "alice", "--remove"]);
+  await alice.machine.stopDaemon();
+  await slowly(async () => (await bob.ok(["sync", "status"])).pages.keeper === "bob", "the takeover");
+  const task = await addTask(bob.machine.owner, "under the next keeper");
+  await untilPage("main", BOARD, task);
+
+  await bob.machine.owner.ok(["team", "keeper", "alice"]);
+  await slowly(async () => (await pagesOf()).keeper === "alice", "the first keeper's return");
+  expect(await untilPage("main", BOARD, await addTask(alice.machine.owner, "back again"))).toContain(task);
+});
+
 // Last, since a member without keys holds the others at a set-up card.
 test("the board keeper merges the file of a newcomer without keys, and confirms that with one REPLY", async () => {
   await gitea.account("carol");
