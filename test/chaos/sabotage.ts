@@ -17,7 +17,7 @@ export const SABOTAGES = {
   },
   /** The daemon delivers a message that it already has. */
   dedup: {
-    file: "src/daemon/mail/receive.ts",
+    file: "src/daemon/mail/letters.ts",
     changes: [[/if \(known\) \{/, "$& if (isForUs) deliver(team, known);"]],
   },
 } satisfies Record<string, { file: string; changes: [RegExp, string][] }>;
