@@ -9,8 +9,6 @@ import type { Recorder } from "./history.ts";
 import { Line } from "./line.ts";
 import { Service, type Witness } from "./service.ts";
 
-const DISK_MEGABYTES = 256;
-
 /** A person with one machine, one daemon and one session. */
 export class Member {
   /** How often a call was refused for a full disk. */
@@ -47,14 +45,14 @@ async function listens({ state }: Machine) {
 }
 
 /** The second member's store is on a disk of its own. */
-export async function startTeam(handles: string[], cluster: Cluster, witness: Witness) {
+export async function startTeam(handles: string[], messagesEach: number, cluster: Cluster, witness: Witness) {
   const { record } = witness;
   const keeper = new Machine();
   const members: Member[] = [];
   for (const [index, handle] of handles.entries()) {
     const machine = index === 0 ? keeper : new Machine();
     machine.env.NODE_EXTRA_CA_CERTS = cluster.certificate;
-    const disk = index === 1 ? await mountDisk(machine.state, DISK_MEGABYTES) : undefined;
+    const disk = index === 1 ? await mountDisk(machine.state, 64 + Math.ceil(messagesEach / 40)) : undefined;
     const isReady = () => listens(machine);
     const daemon = await new Service(handle, { args: ["daemon", "run"], env: machine.env, isReady }, witness).start();
     await (index === 0 ? createTeam(keeper, handle, cluster.url) : admit(keeper, handle, machine));

@@ -34,7 +34,9 @@ const witness = { record, logs: plan.out, abort: collapse.reject };
 const cluster = await startCluster(plan.messages, witness);
 const handles = Array.from({ length: plan.members }, (_, index) => `m${index + 1}`);
 const teams = await Promise.all(
-  [...Map.groupBy(handles, (_, index) => index % TEAMS).values()].map((team) => startTeam(team, cluster, witness)),
+  [...Map.groupBy(handles, (_, index) => index % TEAMS).values()].map((team) =>
+    startTeam(team, plan.messages / plan.members, cluster, witness),
+  ),
 );
 const members = teams.flat();
 
