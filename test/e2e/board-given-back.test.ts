@@ -24,7 +24,10 @@ test("a task that two members' bots give back costs one run of each, until its o
   expect(bots.map((bot) => bot.briefs().length)).toEqual([1, 1]);
 
   await alice.machine.owner.ok(["task", "edit", id, "--specialist", "none"], { stdin: "An easier brief." });
-  for (const bot of bots) await bot.untilRuns(2);
+  await eventually(async () => (await releases()).length >= 4, "both to give it back again");
+  expect(bots.map((bot) => bot.briefs().length)).toEqual([2, 2]);
+  // A run's command that outlived the test would start a daemon of its own.
+  for (const { machine } of [alice, bob]) await machine.owner.ok(["bot", "remove", "builder"]);
 });
 
 /** Its one run for the hour has failed. */
