@@ -1,8 +1,10 @@
 // Writes docs/commands.md from the operations.
 import { dirname, join } from "node:path";
-import type { Command } from "commander";
 import { type ErrorCode, EXIT_CODES } from "../src/core/errors.ts";
 import { commandLine } from "../src/operations/command-line.ts";
+import { TOPICS } from "../src/operations/list.ts";
+import { commandAt } from "../src/operations/mistakes.ts";
+import type { Operation } from "../src/operations/operation.ts";
 
 const root = dirname(import.meta.dir);
 export const referencePath: string = join(root, "docs/commands.md");
@@ -41,6 +43,7 @@ const VARIABLES = {
   BRIGADE_OWNER:
     "`1` says that a caller with no terminal is the owner. It counts for nothing inside a session or a harness",
   BRIGADE_RELAY_TOKEN: "The token for creating a team on a relay, for `relay` and for its clients",
+  BRIGADE_FORGE_TOKEN: "The forge's token, for [a team on a repository](repository.md)",
 };
 
 function table(head: string[], rows: string[][]): string {
@@ -48,17 +51,8 @@ function table(head: string[], rows: string[][]): string {
   return [line(head), `|${"---|".repeat(head.length)}`, ...rows.map(line)].join("\n");
 }
 
-/** The commands that run something, in the order of `--help`. */
-function leaves(command: Command): Command[] {
-  const children = command.createHelp().visibleCommands(command);
-  return children.length === 0 ? [command] : children.filter((child) => child.name() !== "help").flatMap(leaves);
-}
-
-function nameOf(command: Command): string {
-  return command.parent?.parent ? `${command.parent.name()} ${command.name()}` : command.name();
-}
-
-function section(command: Command): string {
+function section({ name }: Operation): string {
+  const command = commandAt(commandLine().program, name.split(" "));
   const help = command.createHelp();
   const options = help.visibleOptions(command).filter(({ long }) => long !== "--help");
   const terms = command.registeredArguments.map((each) => (each.required ? `<${each.name()}>` : `[${each.name()}]`));
@@ -68,8 +62,8 @@ function section(command: Command): string {
     ...options.map(({ flags, description }) => [`\`${flags}\``, description]),
   ];
   return [
-    `### ${nameOf(command)}`,
-    `\`${["brigade", nameOf(command), ...usage].join(" ")}\``,
+    `### ${name}`,
+    `\`${["brigade", name, ...usage].join(" ")}\``,
     command.description(),
     ...(rows.length > 0 ? [table(["Input", "Meaning"], rows)] : []),
   ].join("\n\n");
@@ -85,8 +79,10 @@ export function commandReference(): string {
     table(["Exit", "`error.code`", "Meaning"], errors),
     "## Variables",
     table(["Variable", "Meaning"], variables),
-    "## Reference",
-    ...leaves(commandLine().program).map(section),
+    ...Object.entries(TOPICS).flatMap(([topic, operations]) => [
+      `## ${topic}`,
+      ...operations.filter(({ hidden }) => !hidden).map(section),
+    ]),
   ];
   return formatted(parts.join("\n\n"));
 }

@@ -155,6 +155,6 @@ export class Call {
     if (session) return `Start it again: brigade session start --resume ${session.id}`;
     if (harnessMarkers.some((marker) => env[marker]))
       return "Brigade has no hooks in this harness. See: brigade doctor";
-    return "In a script, run `brigade session start --name NAME` and set BRIGADE_SESSION to its session_id.";
+    return "Have an agent run this. In a script, run `brigade session start --name NAME` and set BRIGADE_SESSION to its session_id.";
   }
 }

@@ -1,10 +1,9 @@
 import { Command, CommanderError, Option } from "commander";
 import type { z } from "zod";
 import { version } from "../../package.json";
-import { BrigadeError } from "../core/errors.ts";
 import { failure, type Outcome } from "../core/outcome.ts";
-import { printable } from "../core/text.ts";
-import { GROUPS, operations } from "./list.ts";
+import { GROUPS, TOPICS } from "./list.ts";
+import { commandAt, mistake, synopsis } from "./mistakes.ts";
 import { flagOf, type Operation } from "./operation.ts";
 
 export interface Invocation {
@@ -16,6 +15,7 @@ export interface Invocation {
   file?: string;
 }
 
+const HELP_COMMAND = ["help [command]", "Print a command's help"] as const;
 const COMMON_OPTIONS = `Every command also takes:
   --json         print one line of JSON
   --team <name>  for the owner: act in this team, not in the current folder's`;
@@ -32,7 +32,9 @@ class CommandLine {
     };
     this.program
       .description("Lets AI coding agents of different people, machines and vendors work as one team.")
-      .version(version)
+      .version(version, "-V, --version", "print the version")
+      .helpOption("-h, --help", "print this help")
+      .configureHelp({ subcommandTerm: (command) => command.name(), commandUsage: synopsis })
       .addOption(new Option("--json").hideHelp())
       .addHelpText("afterAll", `\n${COMMON_OPTIONS}`)
       .enablePositionalOptions()
@@ -44,14 +46,19 @@ class CommandLine {
         getErrHelpWidth: () => 100,
         getOutHasColors: () => false,
       });
-    for (const operation of operations) this.#add(operation);
+    for (const [topic, operations] of Object.entries(TOPICS)) {
+      for (const operation of operations) this.#add(operation, topic);
+    }
+    this.program.commandsGroup("This machine:").helpCommand(...HELP_COMMAND);
   }
 
   parse(argv: string[]): Invocation | { outcome: Outcome } {
     this.#printed = "";
     this.#invocation = undefined;
+    // The library's own `help` looks at one word only.
+    const asksHelp = argv[0] === "help" && commandAt(this.program, argv.slice(1)).parent;
     try {
-      this.program.parse(argv, { from: "user" });
+      this.program.parse(asksHelp ? [...argv.slice(1), "--help"] : argv, { from: "user" });
     } catch (error) {
       if (!(error instanceof CommanderError)) throw error;
       return { outcome: this.#outcomeOf(error, argv) };
@@ -60,27 +67,20 @@ class CommandLine {
   }
 
   #outcomeOf(error: CommanderError, argv: string[]): Outcome {
-    const json = argv.includes("--json") || argv.join(" ").startsWith("inbox read");
-    const isHelp = error.code === "commander.help";
-    if (error.exitCode === 0 || argv.length === 0) return { stdout: this.#printed, exit: 0 };
-    if (isHelp && !json) return { stderr: this.#printed, exit: 2 };
-    const words = argv.filter((word) => !word.startsWith("-"));
-    const known = [words.slice(0, 2).join(" "), words[0] ?? ""].find(
-      (name) => Object.hasOwn(GROUPS, name) || operations.some((each) => each.name === name),
-    );
-    const cause = isHelp
-      ? "a command is missing"
-      : printable(error.message.replace(/^error: /, "")).replaceAll("\n", " ");
-    const message = `${cause[0]?.toUpperCase()}${cause.slice(1)}${/[.)]$/.test(cause) ? "" : "."}`;
-    return failure(new BrigadeError("usage", message, `See: brigade ${known ? `${known} ` : ""}--help`).body, json);
+    const json = argv.includes("--json");
+    if (error.code === "commander.version") return shown({ version }, this.#printed, json);
+    if (error.exitCode === 0 || argv.length === 0) return shown({ help: this.#printed }, this.#printed, json);
+    if (error.code === "commander.help" && !json) return { stderr: this.#printed, exit: 2 };
+    return failure(mistake(this.program, error, argv).body, json || argv.join(" ").startsWith("inbox read"));
   }
 
-  #add(operation: Operation): void {
+  #add(operation: Operation, topic: string): void {
     const [first = "", second] = operation.name.split(" ");
     const command = (second ? this.#group(first) : this.program).command(second ?? first, { hidden: operation.hidden });
+    if (!operation.hidden) (second ? command.parent : command)?.helpGroup(`${topic}:`);
     const { arguments: positional = [], stdin } = operation;
     const fields = operation.input.shape as Record<string, z.ZodType>;
-    command.summary(operation.summary).description(describe(operation));
+    command.summary(operation.summary.split(". ")[0] ?? "").description(describe(operation));
     for (const name of positional) {
       const field = fields[name];
       const label = field?.meta()?.variadic ? `${name}...` : name;
@@ -112,9 +112,14 @@ class CommandLine {
       this.program
         .command(name)
         .description(GROUPS[name] ?? "")
+        .helpCommand(...HELP_COMMAND)
         .enablePositionalOptions()
     );
   }
+}
+
+function shown(result: object, text: string, json: boolean): Outcome {
+  return { stdout: json ? `${JSON.stringify({ ok: true, result })}\n` : text, exit: 0 };
 }
 
 function describe({ summary, stdin, access }: Operation): string {

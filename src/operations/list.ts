@@ -38,45 +38,49 @@ import { updateOperations } from "./update.ts";
 import { usageOperations } from "./usage.ts";
 import { wake } from "./wake.ts";
 
-/** In the order in which help lists them. */
-export const operations: readonly Operation[] = [
-  send,
-  ...inboxOperations,
-  ...messageOperations,
-  ...heldMailOperations,
-  log,
-  ...fileOperations,
-  ...rosterOperations,
-  ...sessionOperations,
-  ...boardOperations,
-  ...workerOperations,
-  ...requesterOperations,
-  wake,
-  reserve,
-  ...planOperations,
-  ...botOperations,
-  ...bundleOperations,
-  ...usageOperations,
-  ...pauseOperations,
-  listCards,
-  ...answerOperations(operationCalled),
-  ...noticeOperations,
-  ...consoleOperations(operationCalled),
-  ...passkeyOperations,
-  ...teamOperations,
-  ...memberOperations,
-  ...gatewayOperations,
-  ...projectEmailOperations(operationCalled),
-  ...guardOperations,
-  ...statusOperations,
-  ...setupOperations(everydayCommands),
-  ...doctorOperations(everydayCommands),
-  completion,
-  ...updateOperations,
-  relay,
-  ...mcpOperations,
-  hook,
-];
+/** Under the headings, and in the order, in which help lists them. */
+export const TOPICS: Record<string, readonly Operation[]> = {
+  Mail: [send, ...inboxOperations, ...messageOperations, ...heldMailOperations, log, ...fileOperations],
+  Sessions: [...rosterOperations, ...sessionOperations],
+  "Shared work": [
+    ...boardOperations,
+    ...workerOperations,
+    ...requesterOperations,
+    wake,
+    reserve,
+    ...planOperations,
+    ...botOperations,
+    ...bundleOperations,
+    ...usageOperations,
+    ...pauseOperations,
+  ],
+  Teams: [
+    ...teamOperations,
+    ...memberOperations,
+    ...gatewayOperations,
+    ...projectEmailOperations(operationCalled),
+    relay,
+  ],
+  "For the owner": [
+    listCards,
+    ...answerOperations(operationCalled),
+    ...noticeOperations,
+    ...consoleOperations(operationCalled),
+    ...passkeyOperations,
+    ...guardOperations,
+  ],
+  "This machine": [
+    ...statusOperations,
+    ...setupOperations(everydayCommands),
+    ...doctorOperations(everydayCommands),
+    completion,
+    ...updateOperations,
+    ...mcpOperations,
+    hook,
+  ],
+};
+
+export const operations: readonly Operation[] = Object.values(TOPICS).flat();
 
 /** What help says of the first word of a two-word operation. */
 export const GROUPS: Record<string, string> = {

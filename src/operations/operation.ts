@@ -75,8 +75,20 @@ export function flagOf(field: string): string {
   return `--${field.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
 }
 
+/** In place of the library's words for a field that has none of its own. */
+function inPlainWords(issue: z.core.$ZodRawIssue): string | undefined {
+  if (issue.code === "invalid_value") return `it must be one of ${issue.values.join(", ")}`;
+  if (issue.code === "invalid_format") return "it does not have the right form";
+  if (issue.code === "invalid_type" && issue.expected === "number") return "it must be a number";
+  if (issue.code === "invalid_type" && issue.expected === "int") return "it must be a whole number";
+  if (issue.code !== "too_big" && issue.code !== "too_small") return undefined;
+  const unit = issue.origin === "string" ? " characters" : "";
+  if (issue.code === "too_big") return `it must be ${issue.inclusive ? "at most" : "below"} ${issue.maximum}${unit}`;
+  return `it must be ${issue.inclusive ? "at least" : "above"} ${issue.minimum}${unit}`;
+}
+
 export function parseInput({ name, input, arguments: positional }: Operation, value: unknown): Record<string, unknown> {
-  const { data, error } = input.safeParse(value);
+  const { data, error } = input.safeParse(value, { error: inPlainWords });
   if (!error) return data;
   const [issue] = error.issues;
   const field = String(issue?.path[0] ?? "input");

@@ -20,6 +20,7 @@ test("help, the version and mistakes in usage start no daemon and create nothing
   for (const args of [[], ["--help"], ["help", "send"], ["send", "-h"], ["team", "create", "--help"]])
     expect(await owner.run(args)).toMatchObject({ exit: 0, stdout: expect.stringContaining("Usage: brigade") });
   expect(await owner.run(["--version"])).toEqual({ exit: 0, stdout: `${version}\n`, stderr: "" });
+  expect(await owner.ok(["--version"])).toEqual({ version });
   expect(await owner.run(["sesions"])).toMatchObject({ exit: 2, stderr: expect.stringContaining("sessions?") });
   expect((await owner.run(["send"])).exit).toBe(2);
   expect((await owner.run(["daemon", "stop"])).exit).toBe(0);
