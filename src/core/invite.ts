@@ -9,7 +9,7 @@ const PREFIX = "brigade-invite-";
 const CHECK_LENGTH = 8;
 /** The accounts tell the joiner whose token to use and whose invitation to accept, before it can read the log. */
 const repoInvite = repoHome.extend({ invited: forgeAccount, inviter: forgeAccount });
-const dialable = backendUrl.refine((url) => URL.canParse(url) && !url.includes("#"));
+const dialable = backendUrl.refine(isDialable);
 const fields = z.tuple([z.literal(1), dialable, teamId, handle, z.string().max(200), repoInvite.optional()]);
 
 export type RepoInvite = z.infer<typeof repoInvite>;
@@ -46,4 +46,9 @@ export function parseInvite(text: string): Invitation {
   }
   const cause = pasted ? "This invite is cut short or mistyped." : "That is not an invite.";
   throw new BrigadeError("invalid_input", cause, `Paste the whole of it. It starts with "${PREFIX}".`);
+}
+
+/** The log takes any address of the right shape, and a WebSocket takes fewer. */
+export function isDialable(url: string): boolean {
+  return URL.canParse(url) && !url.includes("#");
 }

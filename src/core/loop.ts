@@ -12,9 +12,6 @@ export const LOOP_LIMITS = {
   /** The same text from one session to another, in a row: when it is being answered, and when it is not. */
   answeredRepeats: 10,
   repeats: 30,
-  /** A session coordinates if its last `orders` messages went to this many `workers`, and only they answered. */
-  orders: 8,
-  workers: 3,
   /** A silence this long ends a conversation. */
   silence: 12 * HOUR,
 } as const;
@@ -77,22 +74,6 @@ export function afterSending(before: Tally, step: Step & { text: string; heard: 
     lastText: text,
     depth: progress === "none" ? depth : 0,
   };
-}
-
-/** A message that a session sent, and for each that then came in, whether it was from that addressee. */
-export interface Order {
-  addressee: string;
-  answers: boolean[];
-}
-
-/**
- * Work that is handed out and comes back, to one worker after another, is no chain. A pair has too few addressees for
- * that, and in a ring the answer comes from someone else. What each worker exchanges with it is still counted.
- */
-export function isCoordinating(latest: readonly Order[]): boolean {
-  const workers = new Set(latest.filter(({ answers }) => answers.length > 0).map(({ addressee }) => addressee));
-  const isOrderly = latest.every(({ answers }) => !answers.includes(false));
-  return latest.length >= LOOP_LIMITS.orders && workers.size >= LOOP_LIMITS.workers && isOrderly;
 }
 
 /** Why the message that would lead to this tally must not go out, if there is a reason. */

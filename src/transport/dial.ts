@@ -1,3 +1,4 @@
+import { isDialable } from "../core/invite.ts";
 import { answerBlobRequest } from "../relay/blob-requests.ts";
 import type { Channel, ChannelListener } from "../relay/protocol.ts";
 import type { Relay } from "../relay/relay.ts";
@@ -19,7 +20,7 @@ export function dialEmbedded(relay: Relay): Dial {
 }
 
 function openSocket(url: string, listener: ChannelListener): Channel {
-  if (!URL.canParse(url) || url.includes("#")) throw unreachable("its address is not valid");
+  if (!isDialable(url)) throw unreachable("its address is not valid");
   const socket = new WebSocket(url.replace(/^http/, "ws"), { perMessageDeflate: false });
   socket.onmessage = ({ data }): void => listener.message(String(data));
   let cause = "Connection ended";

@@ -173,14 +173,26 @@ async function walk(machine: Machine, path: string) {
   return play((number) => say(at(number), at(number + 1).id), 200);
 }
 
-test("a coordinator that asks its workers strictly in turn goes on, until one of them has had 56 messages", async () => {
+test("a coordinator that asks its workers strictly in turn goes on while they finish tasks", async () => {
   await using machine = new Machine();
-  expect(await walk(machine, "xaxbxc")).toBe(3 * 56);
-  await expectToldOnce(machine);
+  await allowHaste(machine);
+  const lead = await machine.session("lead");
+  const workers = [await machine.session("a"), await machine.session("b"), await machine.session("c")];
+  for (let round = 0; round < 40; round++) {
+    const worker = workers[round % workers.length];
+    expect(await play(() => say(lead, worker.id), 1)).toBe(1);
+    if (round % 10 === 9) {
+      const { task_id } = await machine.owner.ok(["task", "add", "--title", `Part ${round}`], { stdin: "Look it up." });
+      await worker.ok(["task", "claim", task_id]);
+      await worker.ok(["task", "done", task_id], { stdin: "Found it." });
+    }
+    expect(await play(() => say(worker, lead.id), 1)).toBe(1);
+  }
 });
 
 test.each([
   ["a go-between and two others", "xaxb"],
+  ["a coordinator and three workers who only talk", "xaxbxc"],
   ["four who write criss-cross", "abcdacbd"],
 ])("a loop of %s is stopped", async (_, path) => {
   await using machine = new Machine();

@@ -1,8 +1,5 @@
-import { LOOP_LIMITS, NO_TALLY, type Order, type Tally } from "../../core/loop.ts";
-import { ROUTING_BOT } from "../../core/names.ts";
+import { NO_TALLY, type Tally } from "../../core/loop.ts";
 import type { Daemon } from "../daemon.ts";
-import type { Team } from "../team/team.ts";
-import type { Message } from "./messages.ts";
 
 /** One of this device's sessions and one peer: a session's id, a role with nobody in it, or `all`. */
 export interface Parties {
@@ -34,28 +31,4 @@ export function stoppedConversations({ db }: Daemon, team: string): Conversation
   const sql = `SELECT conversations.* FROM conversations JOIN sessions ON id = session
     WHERE team = ? AND stoppedBy IS NOT NULL`;
   return db.all(sql, team);
-}
-
-type Sent = Pick<Message, "number" | "toKind" | "toPrincipal" | "toName">;
-type Got = Pick<Message, "number" | "fromSession" | "fromPrincipal" | "fromBot">;
-
-const LATEST_SENT = `SELECT number, toKind, toPrincipal, toName FROM messages INDEXED BY messagesBySender
-  WHERE fromSession = ? AND fromDevice = ? AND sender != 'brigade' ORDER BY number DESC LIMIT ${LOOP_LIMITS.orders}`;
-const LATEST_GOT = `SELECT number, fromSession, fromPrincipal, fromBot
-  FROM (SELECT message FROM inbox WHERE session = ? ORDER BY position DESC LIMIT ${LOOP_LIMITS.messages})
-  CROSS JOIN messages ON number = message WHERE sender = 'agent'`;
-
-/** A session's last few messages, newest first, each with what came in before its next. */
-export function latestOrders({ daemon: { db }, device }: Team, session: string): Order[] {
-  const got = db.all<Got>(LATEST_GOT, session);
-  return db.all<Sent>(LATEST_SENT, session, device).map((sent, index, all) => {
-    const next = all[index - 1]?.number ?? Infinity;
-    const between = got.filter(({ number }) => number > sent.number && number < next);
-    return { addressee: `${sent.toPrincipal}/${sent.toName}`, answers: between.map((each) => isFrom(each, sent)) };
-  });
-}
-
-function isFrom(got: Got, { toKind, toPrincipal, toName }: Sent): boolean {
-  if (toKind === "session") return got.fromSession === toName;
-  return got.fromPrincipal === toPrincipal && (toName === ROUTING_BOT || toName === got.fromBot);
 }

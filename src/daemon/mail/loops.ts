@@ -1,6 +1,6 @@
 import type { Addressee } from "../../core/address.ts";
 import { BrigadeError } from "../../core/errors.ts";
-import { afterHearing, afterSending, type Heard, isCoordinating, LOOP_LIMITS, loopIn } from "../../core/loop.ts";
+import { afterHearing, afterSending, type Heard, LOOP_LIMITS, loopIn } from "../../core/loop.ts";
 import type { Letter } from "../../core/mail.ts";
 import { pair } from "../../core/membership.ts";
 import { sessionId, shortSession } from "../../core/names.ts";
@@ -10,7 +10,6 @@ import type { Session } from "../session/sessions.ts";
 import type { Team } from "../team/team.ts";
 import {
   type Conversation,
-  latestOrders,
   loadConversation,
   type Parties,
   saveConversation,
@@ -36,7 +35,7 @@ export function guardSend(
   if (conversation.stoppedBy) throw loopError();
 
   const text = digest(summary.trim(), body.trim());
-  const tally = afterSending(conversation, { text, heard: causeOf(team, session, parent), progress, at: Date.now() });
+  const tally = afterSending(conversation, { text, heard: lastHeard(session, parent), progress, at: Date.now() });
   const cause = loopIn(tally);
   if (cause) {
     for (const part of [conversation, ...feeding(daemon, conversation, tally.depth)]) {
@@ -103,13 +102,9 @@ export function resumeAction({ session, peer }: Partial<Parties>): string {
   return `Let the stopped conversation of ${shortSession(session)} with ${other} go on`;
 }
 
-/** What the session's next message follows from. With no mail given to it yet, that is the message that it answers. */
-function causeOf(team: Team, session: Session, parent: Message | undefined): Heard | undefined {
-  const { depth, heardAt } = session;
-  if (depth === null) return parent && { depth: parent.depth, at: parent.sentAt };
-  // Only a long chain is worth the look at its history.
-  const startsAfresh = depth > LOOP_LIMITS.depth / 2 && isCoordinating(latestOrders(team, session.id));
-  return startsAfresh ? undefined : { depth, at: heardAt };
+/** A session that has been given no mail yet still continues the chain of a message that it answers. */
+function lastHeard({ depth, heardAt }: Session, parent: Message | undefined): Heard | undefined {
+  return depth === null ? parent && { depth: parent.depth, at: parent.sentAt } : { depth, at: heardAt };
 }
 
 /** A ring, or a round of mail to everyone, also runs through the sessions that this one has been hearing from. */
