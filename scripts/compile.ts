@@ -67,7 +67,9 @@ export async function compile(entry: string, output: string, rehearsal?: Rehears
     });
   try {
     await build();
-    if (rehearsal) await build(await rehearsal(outfile, scratch));
+    // Where nothing can be rehearsed, as with no temporary folder, the first build will do.
+    const profiles = await rehearsal?.(outfile, scratch).catch(() => undefined);
+    if (profiles?.length) await build(profiles);
     await rename(outfile, output);
   } finally {
     await rm(scratch, { recursive: true, force: true });
