@@ -2,6 +2,7 @@ import { z } from "zod";
 import { EXIT_CODES } from "../core/errors.ts";
 import { plural } from "../core/quote.ts";
 import type { GatewayHealth } from "../daemon/gateway/gateways.ts";
+import { AS_SERVICE } from "../platform/service.ts";
 import type { Check } from "../setup/doctor.ts";
 import { type Operation, operation } from "./operation.ts";
 import { type SyncStatus, syncStatus } from "./status.ts";
@@ -10,6 +11,7 @@ import { type SyncStatus, syncStatus } from "./status.ts";
 export interface Health {
   pid: number;
   is_owner: boolean;
+  is_service: boolean;
   teams: SyncStatus[];
   gateways: GatewayHealth[];
   open_cards: number;
@@ -23,11 +25,15 @@ const health = operation({
   input: z.object({}),
   async run(_, call): Promise<Health> {
     const { daemon, caller } = call;
-    const teams = caller.isOwner ? daemon.teams.all() : [call.team];
+    const bound = new Set(daemon.bindings.all().map(({ team }) => team));
+    // A team that this machine has left keeps its mail here, and has no link to check.
+    const inUse = daemon.teams.all().filter(({ id, isActive }) => isActive || bound.has(id));
+    const teams = caller.isOwner ? inUse : [call.team];
     const cards = daemon.cards.open().filter(({ session }) => caller.isOwner || session === caller.session?.id);
     return {
       pid: process.pid,
       is_owner: caller.isOwner,
+      is_service: !!process.env[AS_SERVICE],
       teams: await Promise.all(teams.map(syncStatus)),
       gateways: teams.flatMap(({ id }) => daemon.gateways.health(id)),
       open_cards: cards.length,

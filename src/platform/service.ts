@@ -22,6 +22,9 @@ export interface ServiceManager {
   reach: string;
 }
 
+/** Set for the daemon that the service manager started. */
+export const AS_SERVICE = "BRIGADE_SERVICE";
+
 const UNIT = "brigade.service";
 const LABEL = "brigade.daemon";
 

@@ -7,16 +7,18 @@ import { plural, quoted } from "../core/quote.ts";
 import { inertLine } from "../core/text.ts";
 import { DAY, timestamp } from "../core/time.ts";
 import type { GatewayHealth } from "../daemon/gateway/gateways.ts";
-import type { Finding } from "../harness/installation.ts";
+import type { Finding, InstallContext } from "../harness/installation.ts";
 import type { Health } from "../operations/doctor.ts";
 import type { SyncStatus } from "../operations/status.ts";
 import { damagedStore, storeError } from "../sqlite/failure.ts";
 import type { Check } from "./doctor.ts";
+import { serviceFinding } from "./service.ts";
 
 const STORES = ["store.sqlite", "relay.sqlite"];
 
 /** Starts the daemon if none runs, since only that shows whether a hook could. */
-export async function examineDaemon(home: string): Promise<Check[]> {
+export async function examineDaemon(context: InstallContext): Promise<Check[]> {
+  const { home } = context;
   const health = await askHealth().catch(errorBody);
   const stores = STORES.map((name) => join(home, name))
     .filter(existsSync)
@@ -24,6 +26,7 @@ export async function examineDaemon(home: string): Promise<Check[]> {
   if ("code" in health) return [{ subject: "Daemon", ...failed(health) }, ...stores, ...logChecks(home, false)];
   return [
     { subject: "Daemon", status: "ok", text: `It answers, as process ${health.pid}.` },
+    { subject: "Service", ...serviceFinding(context, health.is_service) },
     ...stores,
     ...health.teams.flatMap(teamChecks),
     ...health.gateways.map(gatewayCheck),
@@ -98,5 +101,5 @@ function logChecks(home: string, isOwner: boolean): Check[] {
 
 function cardChecks(open: number): Check[] {
   const text = `${plural(open, "card")} to be answered by the owner.`;
-  return open > 0 ? [{ subject: "Cards", status: "warning", text, fix: "See: brigade cards" }] : [];
+  return open > 0 ? [{ subject: "Cards", status: "warning", text, fix: "Run `brigade cards`." }] : [];
 }

@@ -23,7 +23,7 @@ export async function examine(routine: string[]): Promise<Check[]> {
     { subject: "Executable", ...executableFinding(context) },
     { subject: "PATH", ...pathFinding(context) },
     { subject: "Home", ...homeFinding(context) },
-    ...(existsSync(context.home) ? await examineDaemon(context.home) : []),
+    ...(existsSync(context.home) ? await examineDaemon(context) : []),
     ...harnessChecks(context),
   ];
 }

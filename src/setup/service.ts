@@ -1,13 +1,12 @@
-import { BrigadeError } from "../core/errors.ts";
+import { existsSync } from "node:fs";
+import { BrigadeError, errorBody } from "../core/errors.ts";
 import { inertLine } from "../core/text.ts";
 import { SECOND } from "../core/time.ts";
-import type { Change, InstallContext } from "../harness/installation.ts";
+import type { Change, Finding, InstallContext } from "../harness/installation.ts";
 import type { Call } from "../operations/call.ts";
-import { serviceManager } from "../platform/service.ts";
+import { AS_SERVICE, serviceManager } from "../platform/service.ts";
 import { readLedger } from "./ledger.ts";
 
-/** Set for the daemon that the service manager started. */
-const AS_SERVICE = "BRIGADE_SERVICE";
 /** The daemon's other variables belong to one login, and the service manager gives them. */
 const LASTING_VARIABLES = ["PATH", "LANG", "TZ", "NODE_EXTRA_CA_CERTS", "SSL_CERT_FILE", "SSL_CERT_DIR"];
 const MANAGER_WITHIN = 2 * SECOND;
@@ -49,6 +48,20 @@ export async function handOverToService(call: Call, { env, home }: InstallContex
   call.client.linger();
   call.daemon.host.stop();
   return { file, problem: await manage(start(file)), reach };
+}
+
+export function serviceFinding({ env, home }: InstallContext, runsDaemon: boolean): Finding {
+  const file = serviceManager.file(env);
+  try {
+    if (!readLedger(home).files[file]) return { status: "ok", text: "None is installed. The daemon starts on demand." };
+  } catch (error) {
+    const { message, hint } = errorBody(error);
+    return { status: "failed", text: message, fix: hint };
+  }
+  if (!existsSync(file)) return { status: "failed", text: `${file} is gone.`, fix: "Run `brigade setup --service`." };
+  if (runsDaemon) return { status: "ok", text: `${file} runs the daemon.` };
+  const fix = "Run `brigade setup`, which hands the daemon back or says why it cannot.";
+  return { status: "warning", text: "It is installed, but this daemon was started on demand.", fix };
 }
 
 /** Gives the reason if it failed. */

@@ -2,9 +2,10 @@ import { expect, test } from "bun:test";
 import { appendFileSync, chmodSync, existsSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { ClaudeHome } from "../kit/claude-home.ts";
+import { eventually } from "../kit/eventually.ts";
 import type { Actor } from "../kit/machine.ts";
 import { startRelay } from "../kit/relay.ts";
-import { createTeam } from "../kit/team.ts";
+import { createTeam, startTeam } from "../kit/team.ts";
 
 /** What doctor complains of, a line each. Its exit code must agree. */
 async function complaints(caller: Actor) {
@@ -98,4 +99,14 @@ test("the owner sees every team's link, the log and the cards, and an agent noth
   expect(await complaints(outside)).toEqual(like(/^warning Log/));
   const { stdout } = await outside.run(["doctor"]);
   expect([stdout.includes("skunkworks"), stdout.includes(relay.url)]).toEqual([false, false]);
+});
+
+test("a team that this machine was removed from fails only while a folder is bound to it", async () => {
+  await using team = await startTeam("alice", "bob");
+  const { owner } = team.bob.machine;
+  const ofTeams = async () => (await complaints(owner)).filter((line) => line.includes("Team"));
+  await team.alice.machine.owner.ok(["team", "revoke", "bob"]);
+  await eventually(async () => /no longer.*team use --none/.test(String(await ofTeams())), "the complaint");
+  await owner.ok(["team", "use", "--none"]);
+  expect(await ofTeams()).toEqual([]);
 });

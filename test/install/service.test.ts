@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { existsSync, readFileSync, readlinkSync, symlinkSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, readlinkSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { $ } from "bun";
 import { launchd, systemd } from "../../src/platform/service.ts";
@@ -35,6 +35,10 @@ class Served extends Machine {
     return existsSync(join(this.root, name)) ? readFileSync(join(this.root, name), "utf8") : "";
   }
 
+  async serviceCheck() {
+    return (await this.owner.try(["doctor"])).result.checks.find(({ subject }) => subject === "Service");
+  }
+
   untilServiceAnswers() {
     return eventually(async () => {
       const { pid } = await this.owner.ok(["daemon", "status"]);
@@ -51,10 +55,12 @@ test("the service takes over from a daemon started on demand, stays stopped when
   const pid = await machine.untilServiceAnswers();
   expect((await machine.owner.ok(["setup", "--yes", "--service"])).changes).toEqual([]);
   expect(await machine.untilServiceAnswers()).toBe(pid);
+  expect(await machine.serviceCheck()).toMatchObject({ status: "ok", text: expect.stringContaining(machine.unit) });
 
   await machine.stopDaemon();
   await eventually(() => machine.noted("exits") === "0\n", "an exit that is not restarted");
   // As after an upgrade: a daemon is started on demand, and a plain setup follows.
+  expect(await machine.serviceCheck()).toMatchObject({ status: "warning", fix: expect.stringContaining("setup") });
   await machine.owner.ok(["setup", "--yes"]);
   expect(await machine.untilServiceAnswers()).not.toBe(pid);
 
@@ -70,6 +76,8 @@ test("an agent's request for the service is on the card, and a manager's refusal
   expect(existsSync(machine.unit)).toBe(false);
   expect((await machine.owner.run(["approve", card_id])).stdout).toContain("Failed to connect to bus");
   expect(existsSync(machine.link)).toBe(true);
+  rmSync(machine.unit);
+  expect(await machine.serviceCheck()).toMatchObject({ status: "failed", fix: expect.stringContaining("--service") });
 });
 
 test("with no service manager it says so, and changes nothing", async () => {
