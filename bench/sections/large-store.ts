@@ -38,6 +38,9 @@ const SEARCHES: Samplers = {
   "Search for a word in every message": search("fixture", /Retry test/),
   "Search for a word in the oldest message": search(RARE_WORD, /Retry test/),
   "Search for a word in no message": search("submarine", /^No messages/),
+  // The index holds runs of three characters, so it can rule out no message by these.
+  "Search for a word in no message, of two characters": search("zq", /^No messages/),
+  "Search for a word in no message, of parts that all messages have": search("fixturetry", /^No messages/),
 };
 
 /** Whole processes with 100,000 messages, 10,000 tasks and 200 live sessions, against one message, one task and two. */
