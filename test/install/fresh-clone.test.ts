@@ -1,4 +1,5 @@
 import { expect, test } from "bun:test";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { freshMachine, installTimeout } from "./machine.ts";
 
@@ -10,6 +11,7 @@ test(
     await machine.run(["git", "clone", machine.source, clone]);
     expect(await machine.npm(["start"], clone)).toContain("second -> first");
     await machine.expectWorking(join(clone, "dist/brigade"));
+    expect(existsSync(join(clone, "node_modules/knip"))).toBe(false);
   },
   installTimeout,
 );

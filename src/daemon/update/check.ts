@@ -87,7 +87,7 @@ async function checkGit({ url, ref, commit, checkout }: Source & { kind: "git" }
     changes: changes?.slice(0, MAX_LISTED).map((line) => line.slice(0, 200)) ?? null,
     change_count: changes?.length ?? null,
     install_command: checkout
-      ? `cd ${shellWord(checkout)}${pull} && npm ci && npm start`
+      ? `cd ${shellWord(checkout)}${pull} && npm start`
       : installCommand(`git+${remote}#${await git("rev-parse", "FETCH_HEAD")}`),
   };
 }
