@@ -64,7 +64,7 @@ const EXPLANATIONS: Record<Refusal, [code: ErrorCode, message: string, hint: str
   bad_token: [
     "unauthenticated",
     "The relay does not accept this token.",
-    "Set BRIGADE_RELAY_TOKEN to the one that `brigade relay` was given or printed.",
+    "Set BRIGADE_RELAY_TOKEN to the relay's own. `brigade relay` says where it is when it starts.",
   ],
   moved: ["unavailable", "The team is moving to another relay.", "Try again shortly."],
   rate: ["rate_limited", "The team writes faster than its relay allows.", "Try again shortly."],

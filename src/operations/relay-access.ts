@@ -20,6 +20,6 @@ export async function relayToken({ request, client }: Call): Promise<string> {
   if ((await client.ask("terminal", {})).interactive)
     return (await client.ask("secret", { prompt: "The relay's token" })).trim();
   const hint =
-    "Set BRIGADE_RELAY_TOKEN to the one that `brigade relay` was given or printed, or run this in a terminal.";
+    "Set BRIGADE_RELAY_TOKEN to it, or run this in a terminal. `brigade relay` says where it is when it starts.";
   throw new BrigadeError("unauthenticated", "Putting a team on a relay takes that relay's token.", hint);
 }
