@@ -67,8 +67,8 @@ function serviceText({ service }: SetupResult): string[] {
 
 function teamText({ team }: SetupResult): string[] {
   return [
-    `You are ${team.handle} in the team ${quoted(team.name)}. It spans all your projects that are bound to no other team:`,
-    "their sessions see each other and can write to each other.",
+    `The team ${quoted(team.name)} spans all your projects that are bound to no other team, so their sessions`,
+    `see each other and can write to each other. Your handle in it is ${quoted(team.handle)}.`,
   ];
 }
 
