@@ -17,6 +17,8 @@ const MAX_STRANGERS = 256;
 const STRANGERS_CHANCE = 3 * SECOND;
 /** A store that would not open is left alone for this long. */
 const REOPEN_AFTER = SECOND / 4;
+/** A balancer that asks while the store is being opened must not wait for a database that hangs. */
+const READY_WITHIN = SECOND;
 
 /** Hears what a relay does, and is told no content. */
 export interface Observer {
@@ -63,6 +65,12 @@ export class Relay {
     if (this.#closed) throw new Error("The relay is shutting down.");
     this.#opening ??= this.#open();
     return this.#opening;
+  }
+
+  /** Asking has a store that failed opened afresh. */
+  async isReady(): Promise<boolean> {
+    if (!this.#opened) await Promise.race([this.hosting().catch(() => {}), Bun.sleep(READY_WITHIN)]);
+    return !!this.#opened && !this.#closed;
   }
 
   accept(channel: Channel): ChannelListener {

@@ -19,14 +19,10 @@ type RelayServer = Server<{ link?: ChannelListener }>;
 
 /** Serves a relay over WebSocket, and its blobs over HTTP, at any path, so that a proxy may put it under any prefix. */
 export function serveRelay(relay: Relay, metrics: Metrics, address: Address): RelayServer {
-  async function isReady(): Promise<boolean> {
-    return relay.hosting().then(Boolean, () => false);
-  }
-
   async function answer(request: Request, server: RelayServer): Promise<Response | undefined> {
     if (request.headers.has("upgrade")) {
       // A balancer takes this status as the sign to try another node.
-      if (!(await isReady())) return new Response("not ready\n", { status: 503 });
+      if (!(await relay.isReady())) return new Response("not ready\n", { status: 503 });
       if (server.upgrade(request, { data: {} })) return undefined;
     }
     if (request.headers.has(DEVICE_HEADER)) return answerBlobRequest(relay, request);
@@ -34,7 +30,7 @@ export function serveRelay(relay: Relay, metrics: Metrics, address: Address): Re
       case "/healthz":
         return new Response("ok\n");
       case "/readyz":
-        return (await isReady()) ? new Response("ready\n") : new Response("not ready\n", { status: 503 });
+        return (await relay.isReady()) ? new Response("ready\n") : new Response("not ready\n", { status: 503 });
       case "/metrics":
         if (mayReadMetrics(request, server)) return metrics.response();
         return new Response("Ask from this host, or send the relay's token as a bearer token.\n", { status: 403 });

@@ -1,4 +1,8 @@
 import { SQL } from "bun";
+import { SECOND } from "../../core/time.ts";
+
+/** A node gives up on a silent database well before the others give up on that node. */
+const ANSWER_WITHIN = 10 * SECOND;
 
 const SETTINGS = {
   application_name: "brigade-relay",
@@ -11,10 +15,20 @@ const SETTINGS = {
   enable_hashjoin: "off",
   enable_mergejoin: "off",
   jit: "off",
+  // A statement that its node has given up on must not keep its connection by waiting.
+  lock_timeout: `${ANSWER_WITHIN}ms`,
   // Only a migration spans statements. A node that stalls in one must not keep the others from starting.
   idle_in_transaction_session_timeout: "10s",
 };
 
 export function connect(url: string, connections: number): SQL {
   return new SQL({ url, adapter: "postgres", max: connections, connectionTimeout: 5, connection: SETTINGS });
+}
+
+/** A connection can go silent alone, as when a firewall forgets it, and all that waits in line behind it would too. */
+export function promptly<Result>(work: PromiseLike<Result>, milliseconds = ANSWER_WITHIN): Promise<Result> {
+  const { promise, resolve, reject } = Promise.withResolvers<Result>();
+  const timer = setTimeout(() => reject(new Error("The database does not answer.")), milliseconds).unref();
+  work.then(resolve, reject);
+  return promise.finally(() => clearTimeout(timer));
 }

@@ -2,11 +2,10 @@ import type { SQL } from "bun";
 import { SECOND } from "../../core/time.ts";
 import { randomId } from "../../crypto/identity.ts";
 import type { StoreListener } from "../store.ts";
+import { promptly } from "./connect.ts";
 import { ANYTHING, CHANNEL, decodeNotification } from "./news.ts";
 
 const BEAT_EVERY = SECOND;
-/** A node gives up on a silent database well before the others give up on that node. */
-const ANSWER_WITHIN = 10 * SECOND;
 const DEAD_AFTER = "20 seconds";
 
 const SERVER_START = "extract(epoch FROM pg_postmaster_start_time())::text";
@@ -72,13 +71,8 @@ export class Node {
 
   #beatSoon(): void {
     if (this.#stopped) return;
-    this.#timer = setTimeout(() => {
-      const silence = (): void => this.listener.failed(new Error("The database does not answer."));
-      const watchdog = setTimeout(silence, ANSWER_WITHIN).unref();
-      this.#beat()
-        .then(() => this.#beatSoon(), this.listener.failed)
-        .finally(() => clearTimeout(watchdog));
-    }, BEAT_EVERY);
+    const beat = (): Promise<void> => promptly(this.#beat()).then(() => this.#beatSoon(), this.listener.failed);
+    this.#timer = setTimeout(beat, BEAT_EVERY);
   }
 
   async #beat(): Promise<void> {

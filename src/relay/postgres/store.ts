@@ -1,12 +1,13 @@
 import type { SQL } from "bun";
 import { type Head, LOG_START } from "../../core/event.ts";
+import { MINUTE } from "../../core/time.ts";
 import { newSecret } from "../../crypto/identity.ts";
 import { BATCH_BYTES } from "../protocol.ts";
 import type { Change, EventName, Recalled, RelayStore, StoredMail, StoreListener, TeamState } from "../store.ts";
 import { batched } from "./batch.ts";
 import type { Bucket } from "./bucket.ts";
 import { DatabaseChunks } from "./chunks.ts";
-import { connect } from "./connect.ts";
+import { connect, promptly } from "./connect.ts";
 import { Node } from "./node.ts";
 import { HASHES, KNOWN, LOAD, LOG, MAIL, SLOTS } from "./reads.ts";
 import { migrate } from "./schema.ts";
@@ -15,6 +16,8 @@ import { parametersFor, WRITE, weightOf } from "./write.ts";
 const REQUESTS_PER_QUERY = 64;
 /** Files have connections of their own, so that a transfer never stands in line before mail. */
 const CONNECTIONS = { events: 8, files: 4 };
+/** One frame of mail to a large team can be a gigabyte of rows. */
+const HEAVY_WITHIN = 2 * MINUTE;
 
 const EXPIRE_MAIL = `
   WITH locked AS (SELECT id FROM teams WHERE id = $1 FOR UPDATE),
@@ -35,7 +38,7 @@ export async function prepareDatabase(url: string, given: string | undefined): P
   return token;
 }
 
-/** A relay's store in PostgreSQL, which any number of nodes share. A statement that fails closes it. */
+/** A relay's store in PostgreSQL, which any number of nodes share. A statement that fails or hangs closes it. */
 export class PostgresStore implements RelayStore {
   id = "";
   readonly chunks: DatabaseChunks;
@@ -52,14 +55,12 @@ export class PostgresStore implements RelayStore {
   readonly #slots = this.#reader<{ event: string | null }>(SLOTS);
   readonly #writeLight = batched(REQUESTS_PER_QUERY, (changes: Change[]) => this.#commit(changes));
   /** Large changes go one by one in a lane of their own, and hold up no small ones. */
-  readonly #writeHeavy = batched(1, (changes: Change[]) => this.#commit(changes));
+  readonly #writeHeavy = batched(1, (changes: Change[]) => this.#commit(changes, HEAVY_WITHIN));
 
   static async open(url: string, bucket: Bucket | undefined, listener: StoreListener): Promise<PostgresStore> {
     const store = new PostgresStore(url, bucket, listener);
     try {
-      await migrate(store.#sql);
-      [{ id: store.id }] = await store.#sql`SELECT id FROM relay`;
-      await store.#node.join();
+      await promptly(store.#join());
     } catch (error) {
       await store.#disconnect();
       throw error;
@@ -140,6 +141,12 @@ export class PostgresStore implements RelayStore {
     }
   }
 
+  async #join(): Promise<void> {
+    await migrate(this.#sql);
+    [{ id: this.id }] = await this.#sql`SELECT id FROM relay`;
+    await this.#node.join();
+  }
+
   #reader<Row>(statement: string): (request: object) => Promise<Row[]> {
     return batched(REQUESTS_PER_QUERY, async (requests: object[]) => {
       const numbered = requests.map((request, n) => ({ n, ...request }));
@@ -149,15 +156,15 @@ export class PostgresStore implements RelayStore {
     });
   }
 
-  async #commit(changes: Change[]): Promise<(number | undefined)[]> {
-    const rows = await this.#query<{ n: number; bytes: number }>(WRITE, parametersFor(changes, this.#node.id));
+  async #commit(changes: Change[], within?: number): Promise<(number | undefined)[]> {
+    const rows = await this.#query<{ n: number; bytes: number }>(WRITE, parametersFor(changes, this.#node.id), within);
     const bytes = new Map(rows.map(({ n, bytes }) => [n, bytes]));
     return changes.map((_, n) => bytes.get(n));
   }
 
-  async #query<Row>(statement: string, parameters: string[]): Promise<Row[]> {
+  async #query<Row>(statement: string, parameters: string[], within?: number): Promise<Row[]> {
     try {
-      return await this.#sql.unsafe(statement, parameters);
+      return await promptly(this.#sql.unsafe(statement, parameters), within);
     } catch (error) {
       throw this.#fail(error);
     }
