@@ -68,7 +68,7 @@ export class Feed {
     const isDue = this.#more || this.#mailDue || this.#slotsDue.size > 0 || this.#presenceDue.size > 0;
     if (!isDue && this.position >= this.#reach()) return;
     this.#stage = "reading";
-    this.reading = this.#sendPage().catch((error) => this.reader.fail(error));
+    this.reading = this.team.pages.pass(() => this.#sendPage()).catch((error) => this.reader.fail(error));
   }
 
   #note(due: Set<string>, devices: Iterable<string>): void {

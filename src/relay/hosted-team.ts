@@ -4,6 +4,7 @@ import { Draft } from "./draft.ts";
 import type { Feed } from "./feed.ts";
 import { type News, newsOf, type RelayStore, type TeamState } from "./store.ts";
 import { appending, needsOf, restoring, type Submission, type Taken } from "./submission.ts";
+import type { Turnstile } from "./turnstile.ts";
 
 export interface TeamLimits {
   eventsPerSecond: number;
@@ -46,6 +47,7 @@ export class HostedTeam {
     readonly store: RelayStore,
     readonly id: string,
     readonly limits: TeamLimits,
+    readonly pages: Turnstile,
     private readonly report: (error: unknown) => void,
   ) {
     this.#allowance = new Allowance(limits.eventsPerSecond);

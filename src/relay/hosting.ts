@@ -1,5 +1,9 @@
 import { HostedTeam, type TeamLimits } from "./hosted-team.ts";
 import type { News, RelayStore } from "./store.ts";
+import { Turnstile } from "./turnstile.ts";
+
+/** A page is in memory while it is read, so this bounds what thousands of devices cost that connect at once. */
+const PAGES_AT_ONCE = 128;
 
 /** A team that stays in memory until this is disposed of. */
 export interface Lease extends Disposable {
@@ -8,6 +12,7 @@ export interface Lease extends Disposable {
 
 /** One opening of a store, with the teams that have been read from it. None of them outlives it. */
 export class Hosting {
+  readonly #pages = new Turnstile(PAGES_AT_ONCE);
   readonly #teams = new Map<string, { team: HostedTeam; leases: number }>();
 
   constructor(
@@ -31,7 +36,7 @@ export class Hosting {
   /** The team as it is now in the store. It has no membership if the store lacks it. */
   async lease(id: string): Promise<Lease> {
     const entry = this.#teams.getOrInsertComputed(id, () => ({
-      team: new HostedTeam(this.store, id, this.limits, this.report),
+      team: new HostedTeam(this.store, id, this.limits, this.#pages, this.report),
       leases: 0,
     }));
     entry.leases++;
