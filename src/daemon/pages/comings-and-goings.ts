@@ -1,3 +1,4 @@
+import { errorBody } from "../../core/errors.ts";
 import type { ForgeAccount } from "../../core/event.ts";
 import { accountsInUse, activeMembers, pair, principalOf } from "../../core/membership.ts";
 import { quoted } from "../../core/quote.ts";
@@ -45,12 +46,17 @@ export async function askAboutLeavers(team: Team, repo: Repo): Promise<void> {
   for (const { principal, handle, status, account } of Object.values(membership.members)) {
     const mark = `seen off ${principal}`;
     if (status !== "left" || !account || board.marks.get(mark) !== undefined) continue;
-    const isOpen = !accountsInUse(membership).includes(account.id) && (await repo.forge.hasAccess(account.login));
+    const isOpen = !accountsInUse(membership).includes(account.id) && (await mayHaveAccess(repo, account));
     repo.requireOpen();
     board.marks.once(mark);
     const question = { operation: "team end-access", input: { handle, account }, team: team.id, askedBy: "brigade" };
     if (isOpen) daemon.cards.raise({ ...question, action: endAccessAction(team, handle, account) });
   }
+}
+
+/** A forge may tell only an administrator. */
+function mayHaveAccess({ forge }: Repo, { login }: ForgeAccount): Promise<boolean> {
+  return forge.hasAccess(login).catch((error) => errorBody(error).code === "unauthorized" || Promise.reject(error));
 }
 
 export function endAccessAction({ row }: Team, handle: string, { login, id }: ForgeAccount): string {
