@@ -2,6 +2,7 @@ import { BrigadeError } from "../core/errors.ts";
 import { quoted } from "../core/quote.ts";
 import { answerOperations } from "./approve.ts";
 import { boardOperations } from "./board.ts";
+import { botNoteOperations } from "./bot-notes.ts";
 import { botOperations } from "./bots.ts";
 import { bundleOperations } from "./bundles.ts";
 import { listCards } from "./cards.ts";
@@ -14,6 +15,7 @@ import { guardOperations } from "./guards.ts";
 import { heldMailOperations } from "./held-mail.ts";
 import { hook } from "./hook.ts";
 import { inboxOperations } from "./inbox.ts";
+import { limitOperations } from "./limits.ts";
 import { log } from "./log.ts";
 import { mcpOperations } from "./mcp.ts";
 import { memberOperations } from "./members.ts";
@@ -50,8 +52,10 @@ export const TOPICS: Record<string, readonly Operation[]> = {
     reserve,
     ...planOperations,
     ...botOperations,
+    ...botNoteOperations,
     ...bundleOperations,
     ...usageOperations,
+    ...limitOperations,
     ...pauseOperations,
   ],
   Teams: [

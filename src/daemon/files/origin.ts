@@ -10,7 +10,7 @@ import type { Team } from "../team/team.ts";
 export function requireOutsideState({ daemon }: Team, path: string): void {
   if (!liesInside(realpathSync(daemon.home), path)) return;
   const hint = "To pass on a file that you were sent, copy it into your checkout first.";
-  throw new BrigadeError("unauthorized", "Nothing in Brigade's own folder can be sent.", hint);
+  throw new BrigadeError("unauthorized", "Nothing in the Brigade home can be sent.", hint);
 }
 
 /**
