@@ -1,5 +1,6 @@
 import { hostname } from "node:os";
 import { z } from "zod";
+import { BrigadeError } from "../core/errors.ts";
 import { type Device, type Invite, memberCalled, openInvites } from "../core/membership.ts";
 import { handle } from "../core/names.ts";
 import { quoted } from "../core/quote.ts";
@@ -35,6 +36,11 @@ const revoke = operation({
   }),
   arguments: ["handle"],
   async describe({ handle, device }, { activeTeam: team }) {
+    if (handle === team.me.handle && !device) {
+      const hint =
+        "For one device or open invite, add --device ID from `brigade team members`. To leave: brigade team leave";
+      throw new BrigadeError("conflict", "That would remove you, with all your devices.", hint);
+    }
     await team.settle();
     const where = `team ${quoted(team.row.name)}${team.membership.home.repo ? ", and end their access to its repository unless they are still in it" : ""}`;
     const pending = inviteMeant(team, handle, device);

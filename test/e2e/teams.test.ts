@@ -147,6 +147,7 @@ test("a member links a second machine, and revokes it without a keeper", async (
 
   const { members } = await asOwner(team.bob, "team", "members");
   expect(members.map(({ devices }) => devices.length)).toEqual([1, 2]);
+  expect((await team.bob.machine.owner.fails(["team", "revoke", "bob"])).hint).toContain("--device");
   await asOwner(team.bob, "team", "revoke", "bob", "--device", members[1].devices[1].device_id);
   await untilProblem(second, "unauthorized");
   await team.alice.send("bob", "three");
