@@ -93,12 +93,12 @@ class CommandLine {
       command.option(`${flagOf(stdin.fileOption)} <path>`, "read it from this file, not from stdin");
     command.addOption(new Option("--team <name>").hideHelp()).addOption(new Option("--json").hideHelp());
     command.action(() => {
-      const { json, team, [stdin?.fileOption ?? ""]: file, ...input } = command.opts();
+      const { json, team, [stdin?.fileOption ?? ""]: file, ...input } = command.optsWithGlobals();
       for (const [index, name] of positional.entries()) input[name] = command.processedArgs[index];
       this.#invocation = {
         operation,
         input,
-        json: !!(json || this.program.opts().json || operation.alwaysJson),
+        json: !!(json || operation.alwaysJson),
         team,
         file,
       };

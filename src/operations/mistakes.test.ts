@@ -21,6 +21,7 @@ test.each([
   ["log --limit many", "--limit: it must be a number."],
   ["log --limit 1.5", "--limit: it must be a whole number."],
   ["log --limit 5000", "--limit: it must be at most 1000."],
+  ["bot set aide --command ", "--command: it is empty."],
   ["completion sh", "shell: it must be one of bash, zsh, fish."],
 ])("the value in %p is refused in plain words", (line, message) => {
   const { operation, input } = parse(line);
@@ -31,4 +32,9 @@ test("help reaches a command of two words, names what it needs, and comes as JSO
   const { stdout } = parse("help team create").outcome;
   expect(stdout).toStartWith("Usage: brigade team create <name> --as <handle>\n");
   expect(JSON.parse(parse("team create --help --json").outcome.stdout)).toEqual({ ok: true, result: { help: stdout } });
+});
+
+test("options between a command's two words count, and do not carry over", () => {
+  expect(parse("usage --json --team crew record")).toMatchObject({ json: true, team: "crew" });
+  expect(parse("usage record")).toMatchObject({ json: false, team: undefined });
 });

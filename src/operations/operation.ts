@@ -82,6 +82,7 @@ function inPlainWords(issue: z.core.$ZodRawIssue): string | undefined {
   if (issue.code === "invalid_type" && issue.expected === "number") return "it must be a number";
   if (issue.code === "invalid_type" && issue.expected === "int") return "it must be a whole number";
   if (issue.code !== "too_big" && issue.code !== "too_small") return undefined;
+  if (issue.code === "too_small" && issue.input === "") return "it is empty";
   const unit = issue.origin === "string" ? " characters" : "";
   if (issue.code === "too_big") return `it must be ${issue.inclusive ? "at most" : "below"} ${issue.maximum}${unit}`;
   return `it must be ${issue.inclusive ? "at least" : "above"} ${issue.minimum}${unit}`;
