@@ -148,6 +148,8 @@ export function transportContract(open: () => Promise<Backend>) {
     );
     await Promise.all([alice.reach(end), bob.reach(end)]);
     expect(bob.log.head).toEqual(alice.log.head);
+    // Two links of one device would end each other.
+    bob.transport.close();
     expect((await pair.device(bob.identity)).log.head).toEqual(alice.log.head);
   });
 
