@@ -6,20 +6,33 @@ import { randomId } from "../../crypto/identity.ts";
 import { namesIn } from "../../platform/folders.ts";
 import { type Chunks, chargeFor } from "../store.ts";
 
+/** What one team's chunks count against its storage. */
+class Charges {
+  total = 0;
+  readonly #byFile = new Map<string, number>();
+
+  add(file: string, chunkBytes: number): void {
+    const charge = chargeFor(chunkBytes);
+    this.#byFile.set(file, (this.#byFile.get(file) ?? 0) + charge);
+    this.total += charge;
+  }
+
+  forget(file: string): void {
+    this.total -= this.#byFile.get(file) ?? 0;
+    this.#byFile.delete(file);
+  }
+}
+
 /** Chunks as files, each at `TEAM/FILE/HASH` under one folder. */
 export class ChunkFolder implements Chunks {
-  /** What each team's chunks count against its storage, added up when first needed. */
-  readonly #bytes = new Map<string, number>();
+  /** Added up for each team when first needed. */
+  readonly #charges = new Map<string, Charges>();
   readonly #writing = new Map<string, Promise<void>>();
 
   constructor(private readonly root: string) {}
 
   bytesOf(team: string): number {
-    return this.#bytes.getOrInsertComputed(team, () =>
-      namesIn(join(this.root, team))
-        .flatMap((file) => this.#hashes(team, file).map((hash) => statSync(join(this.root, team, file, hash)).size))
-        .reduce((sum, size) => sum + chargeFor(size), 0),
-    );
+    return this.#charges.getOrInsertComputed(team, () => this.#addUp(team)).total;
   }
 
   async files(team: string): Promise<string[]> {
@@ -41,13 +54,12 @@ export class ChunkFolder implements Chunks {
     const writing = writeDurably(path, bytes).finally(() => this.#writing.delete(path));
     this.#writing.set(path, writing);
     await writing;
-    const counted = this.#bytes.get(team);
-    if (counted !== undefined) this.#bytes.set(team, counted + chargeFor(bytes.length));
+    this.#charges.get(team)?.add(file, bytes.length);
   }
 
   async drop(team: string, file: string): Promise<void> {
     await rm(join(this.root, team, file), { recursive: true, force: true });
-    this.#bytes.delete(team);
+    this.#charges.get(team)?.forget(file);
   }
 
   /** Removes the files whose last chunk came before `time`. */
@@ -58,6 +70,14 @@ export class ChunkFolder implements Chunks {
         if (changed !== undefined && changed < time) await this.drop(team, file);
       }
     }
+  }
+
+  #addUp(team: string): Charges {
+    const charges = new Charges();
+    for (const file of namesIn(join(this.root, team))) {
+      for (const hash of this.#hashes(team, file)) charges.add(file, statSync(join(this.root, team, file, hash)).size);
+    }
+    return charges;
   }
 
   #hashes(team: string, file: string): string[] {
