@@ -27,7 +27,7 @@ export function encodeNews({ state, mailFor, slotsOf }: News): string | undefine
 
 /** Any user of the database can notify, so what is not ours is passed over. */
 export function decodeNotification(payload: string): Notification | undefined {
-  const [node = "", team = "", revision, news = ""] = payload.split(" ");
+  const [node = "", team = "", revision = "", news = ""] = payload.split(" ");
   const parsed = parseJson(newsSchema, news);
-  return parsed && { node, team, revision: Number(revision), news: parsed };
+  return parsed && /^\d{1,15}$/.test(revision) ? { node, team, revision: Number(revision), news: parsed } : undefined;
 }

@@ -6,6 +6,8 @@ import { promptly } from "./connect.ts";
 import { ANYTHING, CHANNEL, decodeNotification } from "./news.ts";
 
 const BEAT_EVERY = SECOND;
+/** A notification has a connection of its own, and may come a little after a query has seen its commit. */
+const NOTIFIED_WITHIN = SECOND / 4;
 const DEAD_AFTER = "20 seconds";
 
 const SERVER_START = "extract(epoch FROM pg_postmaster_start_time())::text";
@@ -28,7 +30,7 @@ const BURY = `
  */
 export class Node {
   readonly id = randomId("n");
-  /** For each team that is hosted here, the revision up to which no notification was missed. */
+  /** For each team that is hosted here, the revision up to which its readers have been told. */
   readonly #heard = new Map<string, number>();
   #serverStart: string | undefined;
   #timer: Timer | undefined;
@@ -65,8 +67,16 @@ export class Node {
     const notification = decodeNotification(payload);
     if (!notification || this.#stopped) return;
     const { node, team, revision, news } = notification;
+    this.#catchUp(team, revision - 1);
     if (this.#heard.get(team) === revision - 1) this.#heard.set(team, revision);
     if (node !== this.id) this.listener.heard(team, news);
+  }
+
+  /** Nobody knows what a change that was missed was about, so each of the team's readers looks at everything. */
+  #catchUp(team: string, revision: number): void {
+    if (this.#stopped || revision <= (this.#heard.get(team) ?? revision)) return;
+    this.#heard.set(team, revision);
+    this.listener.heard(team, ANYTHING);
   }
 
   #beatSoon(): void {
@@ -83,10 +93,8 @@ export class Node {
     await this.sql.unsafe(BURY, [null]);
 
     for (const team of this.#heard.keys()) if (!this.listener.hosts(team)) this.#heard.delete(team);
-    for (const { team, stored } of await this.sql.unsafe(MISSED, [JSON.stringify(Object.fromEntries(this.#heard))])) {
-      if (this.#stopped || stored <= (this.#heard.get(team) ?? stored)) continue;
-      this.#heard.set(team, stored);
-      this.listener.heard(team, ANYTHING);
-    }
+    const missed = await this.sql.unsafe(MISSED, [JSON.stringify(Object.fromEntries(this.#heard))]);
+    if (missed.length > 0) await Bun.sleep(NOTIFIED_WITHIN);
+    for (const { team, stored } of missed) this.#catchUp(team, stored);
   }
 }
