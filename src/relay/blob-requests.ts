@@ -5,6 +5,7 @@ import { sha256 } from "../crypto/hash.ts";
 import { isSigned } from "../crypto/sign.ts";
 import { type BlobQuery, blobClaim, blobQuery, DEVICE_HEADER, SIGNATURE_HEADER } from "./blob-protocol.ts";
 import type { HostedTeam } from "./hosted-team.ts";
+import type { Lease } from "./hosting.ts";
 import type { Relay } from "./relay.ts";
 import { chargeFor } from "./store.ts";
 
@@ -17,7 +18,7 @@ const STATUS: Partial<Record<Refusal, number>> = {
 };
 /** Files are refused before the storage is full, so that they never stop the mail. */
 const SHARE_FOR_FILES = 0.9;
-/** Each holds up to a chunk in memory for as long as its device takes. */
+/** Each holds a place in line for the store, and up to a chunk in memory for as long as its device takes. */
 const MAX_TRANSFERS_PER_DEVICE = 64;
 const PIECE_BYTES = 64 * 1024;
 
@@ -25,14 +26,38 @@ const PIECE_BYTES = 64 * 1024;
 export async function answerBlobRequest(relay: Relay, request: Request): Promise<Response> {
   const query = blobQuery.safeParse(Object.fromEntries(new URL(request.url).searchParams)).data;
   if (!query) return refuse("protocol");
+  using lease = await leaseOf(relay, query.team);
+  if (!lease) return notReady();
+  const { team } = lease;
+  const device = provenDevice(team, request, query);
+  if (!device) return refuse("not_member");
   try {
-    using lease = await (await relay.hosting()).lease(query.team);
-    const device = provenDevice(lease.team, request, query);
-    return device ? await answer(lease.team, device, request, query) : refuse("not_member");
+    return await answer(team, device, request, query);
   } catch (error) {
-    if (!request.signal.aborted) relay.observer.problem(error);
+    if (request.signal.aborted || !(await storeAnswers(team))) return notReady();
+    relay.observer.problem(error);
     return refuse("disk");
   }
+}
+
+/** Undefined while the node stops or its store is down, which the relay has reported already. */
+async function leaseOf(relay: Relay, team: string): Promise<Lease | undefined> {
+  return relay
+    .hosting()
+    .then((hosting) => hosting.lease(team))
+    .catch(() => undefined);
+}
+
+function storeAnswers(team: HostedTeam): Promise<boolean> {
+  return team.refresh().then(
+    () => true,
+    () => false,
+  );
+}
+
+/** A balancer takes this as the sign to try another node, and a device as the sign to try again. */
+export function notReady(): Response {
+  return new Response("not ready\n", { status: 503 });
 }
 
 function provenDevice({ id, state, store }: HostedTeam, request: Request, query: BlobQuery): string | undefined {
@@ -46,11 +71,12 @@ async function answer(team: HostedTeam, device: string, request: Request, query:
   const { chunks } = team.store;
   const { file, hash } = query;
   const { method } = request;
-  if (file && hash && (method === "GET" || method === "PUT")) {
-    const ours = [...team.transfers].filter((transfer) => transfer.device === device);
-    if (ours.length >= MAX_TRANSFERS_PER_DEVICE) return refuse("rate");
-    return (method === "GET" ? get : put)(team, device, request, file, hash);
-  }
+  const ours = [...team.transfers].filter((transfer) => transfer.device === device);
+  if (ours.length >= MAX_TRANSFERS_PER_DEVICE) return refuse("rate");
+  if (file && hash && method === "GET") return get(team, device, request, file, hash);
+  if (file && hash && method === "PUT") return put(team, device, request, file, hash);
+
+  using _ = startTransfer(team, { device, charge: 0 });
   if (method === "GET") {
     if (!file) return Response.json({ files: await chunks.files(team.id) });
     return Response.json({ hashes: await chunks.hashes(team.id, file), room: roomForFiles(team) });

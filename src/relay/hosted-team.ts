@@ -1,4 +1,5 @@
 import { LOG_START } from "../core/event.ts";
+import { activeDevice } from "../core/membership.ts";
 import { Allowance } from "./allowance.ts";
 import { Draft } from "./draft.ts";
 import type { Feed } from "./feed.ts";
@@ -34,9 +35,11 @@ export class HostedTeam {
   durable = 0;
   /** A device's new link ends its old one on this node, so each name has one feed. */
   readonly feeds = new Map<string, Feed>();
-  /** The chunks that are on their way in or out, and the room that each has been promised. */
+  /** The requests about files that are under way, and the room that each has been promised. */
   readonly transfers = new Set<{ device: string; charge: number }>();
   readonly #allowance: Allowance;
+  /** Invites and removed devices can sign in too, and must not use up what the members may write. */
+  readonly #outsidersAllowance: Allowance;
   readonly #fetched = new Map<string, number>();
   #linksChanged = false;
   #pruning: Timer | undefined;
@@ -51,6 +54,7 @@ export class HostedTeam {
     private readonly report: (error: unknown) => void,
   ) {
     this.#allowance = new Allowance(limits.eventsPerSecond);
+    this.#outsidersAllowance = new Allowance(limits.eventsPerSecond);
   }
 
   /** Resolves once `state` has all that any node had written when this was called. */
@@ -61,7 +65,9 @@ export class HostedTeam {
   }
 
   append(device: string, texts: readonly string[]): Promise<Taken> {
-    return this.#submit(appending(device, texts, this.#allowance.spend(texts.length)));
+    const { membership } = this.state;
+    const allowance = membership && activeDevice(membership, device) ? this.#allowance : this.#outsidersAllowance;
+    return this.#submit(appending(device, texts, allowance.spend(texts.length)));
   }
 
   restore(after: number, texts: readonly string[], byOperator: boolean): Promise<Taken> {

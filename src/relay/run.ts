@@ -13,6 +13,8 @@ import { configured, prepareStorage, type StorageOptions } from "./storage.ts";
 const DEFAULT_PORT = 7411;
 /** A node that cannot finish in this time stops anyway. Devices send again what it had not answered. */
 const STOP_WITHIN = 5 * SECOND;
+/** A request that takes longer is cut off. Its device goes on where it stopped. */
+const REQUESTS_WITHIN = 2 * SECOND;
 
 interface RunOptions extends StorageOptions {
   listen?: string;
@@ -66,7 +68,8 @@ export async function runRelay(options: RunOptions, announce: (relay: RunningRel
     log("error", "stopped_unfinished", { links: relay.counts.links });
     process.exit(1);
   }, STOP_WITHIN).unref();
-  await Promise.all([server.stop(), relay.drain()]);
+  await Promise.all([Promise.race([server.stop(), Bun.sleep(REQUESTS_WITHIN)]), relay.drain()]);
+  await server.stop(true);
 }
 
 /** Takes `HOST:PORT`, `HOST`, `:PORT` or `PORT`. Without a host it is loopback. */

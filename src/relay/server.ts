@@ -1,7 +1,7 @@
 import type { Server, TLSOptions } from "bun";
 import { MAX_BLOB_BYTES } from "../core/file.ts";
 import { DEVICE_HEADER } from "./blob-protocol.ts";
-import { answerBlobRequest } from "./blob-requests.ts";
+import { answerBlobRequest, notReady } from "./blob-requests.ts";
 import type { Metrics } from "./metrics.ts";
 import { type ChannelListener, MAX_FRAME_BYTES } from "./protocol.ts";
 import type { Relay } from "./relay.ts";
@@ -21,8 +21,7 @@ type RelayServer = Server<{ link?: ChannelListener }>;
 export function serveRelay(relay: Relay, metrics: Metrics, address: Address): RelayServer {
   async function answer(request: Request, server: RelayServer): Promise<Response | undefined> {
     if (request.headers.has("upgrade")) {
-      // A balancer takes this status as the sign to try another node.
-      if (!(await relay.isReady())) return new Response("not ready\n", { status: 503 });
+      if (!(await relay.isReady())) return notReady();
       if (server.upgrade(request, { data: {} })) return undefined;
     }
     if (request.headers.has(DEVICE_HEADER)) return answerBlobRequest(relay, request);
@@ -30,7 +29,7 @@ export function serveRelay(relay: Relay, metrics: Metrics, address: Address): Re
       case "/healthz":
         return new Response("ok\n");
       case "/readyz":
-        return (await relay.isReady()) ? new Response("ready\n") : new Response("not ready\n", { status: 503 });
+        return (await relay.isReady()) ? new Response("ready\n") : notReady();
       case "/metrics":
         if (mayReadMetrics(request, server)) return metrics.response();
         return new Response("Ask from this host, or send the relay's token as a bearer token.\n", { status: 403 });

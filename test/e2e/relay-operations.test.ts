@@ -1,6 +1,7 @@
 import { Database } from "bun:sqlite";
 import { expect, test } from "bun:test";
 import { cpSync } from "node:fs";
+import { connect } from "node:net";
 import { join } from "node:path";
 import { sha256 } from "../../src/crypto/hash.ts";
 import { dialServer } from "../../src/transport/dial.ts";
@@ -83,6 +84,26 @@ test("told to stop, a relay answers what it has stored, exits with 0, and logs o
   expect(relay.stderr).not.toContain(RELAY_TOKEN);
 });
 
+test("a client that never finishes its request does not spoil a relay's stop", async () => {
+  await using relay = await startRelay();
+  const socket = connect(relay.port, "127.0.0.1").on("error", () => {});
+  await new Promise((resolve) => socket.write("GET / HTTP/1.1\r\nHost", resolve));
+  await fetch(`${relay.url}/healthz`);
+  expect(await relay.kill("SIGTERM")).toBe(0);
+  expect(relay.stderr).not.toContain('"error"');
+});
+
+test("a removed device cannot use up its team's rate", async () => {
+  await using relay = await startRelay("--team-rate", "50");
+  await using pair = await pairOn(relay);
+  const { alice, bob } = pair;
+  using removed = await bareLink(relay, bob);
+  await alice.write({ kind: "revoke", member: `p${bob.identity.device.slice(1)}` });
+  await removed.request({ type: "append", events: Array(100).fill("") });
+  const repeats = Array(40).fill(alice.log.events.at(-1).text);
+  expect(await alice.transport.append(repeats)).toMatchObject({ accepted: 40 });
+});
+
 test("a reader that has stopped is sent one page, and holds up nobody", async () => {
   await using relay = await startRelay();
   await using pair = await pairOn(relay);
@@ -135,6 +156,7 @@ test("a device whose uploads hang can start only so many, and the others go on",
   const refusalOf = ({ transport }: Device) =>
     transport.blobs.put(file, sha256(chunk), chunk).catch(({ body }) => body.code);
   await eventually(async () => (await refusalOf(alice)) === "rate_limited", "the limit");
+  await expect(alice.transport.blobs.files()).rejects.toMatchObject({ body: { code: "rate_limited" } });
   expect(await refusalOf(bob)).toBeUndefined();
   hanging.abort();
   await uploads;
