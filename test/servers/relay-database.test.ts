@@ -1,9 +1,16 @@
 import { afterAll, beforeAll, expect, test } from "bun:test";
 import { SQL } from "bun";
+import { sha256 } from "../../src/crypto/hash.ts";
+import { connect } from "../../src/relay/postgres/connect.ts";
+import { HASHES, KNOWN, LOG, MAIL } from "../../src/relay/postgres/reads.ts";
+import { migrate } from "../../src/relay/postgres/schema.ts";
+import { Interrupted } from "../../src/transport/blobs.ts";
 import { dialServer } from "../../src/transport/dial.ts";
+import { RelayBlobs } from "../../src/transport/relay-blobs.ts";
 import { eventually } from "../kit/eventually.ts";
+import { Machine } from "../kit/machine.ts";
 import { RelayProcess } from "../kit/relay.ts";
-import { relayBackend } from "../kit/relay-contract.ts";
+import { fileOf, relayBackend } from "../kit/relay-contract.ts";
 import { startPair } from "../kit/transport-contract.ts";
 import { startPostgres } from "./kit/postgres.ts";
 
@@ -51,4 +58,62 @@ test.concurrent("a node whose store hangs while it opens says that it is not rea
   await eventually(() => node.stderr.includes("does not answer"), "the node to give up");
   await sql`SELECT pg_advisory_unlock_all()`;
   await eventually(async () => (await readiness(node)) === 200, "the node to be ready");
+});
+
+test.concurrent("a database that cannot hold every character is refused at the start", async () => {
+  const database = await postgres.database();
+  await using sql = new SQL(database, { max: 1 });
+  await sql`CREATE DATABASE latin ENCODING LATIN1 LOCALE 'C' TEMPLATE template0`;
+  await using machine = new Machine();
+  const args = ["relay", "--listen", ":0", "--database", new URL("latin", database).href];
+  expect(await machine.stranger.fails(args)).toMatchObject({ code: "config", hint: expect.stringContaining("UTF8") });
+});
+
+test.concurrent("the database is the one in the URL, whatever PGDATABASE says", async () => {
+  const [named, other] = [await postgres.database(), await postgres.database()];
+  const env = { PGDATABASE: new URL(other).pathname.slice(1) };
+  await using _ = await new RelayProcess(["--database", named], env).start();
+  await using sql = new SQL(named, { max: 1 });
+  expect(await sql`SELECT FROM brigade.nodes`).toHaveLength(1);
+});
+
+test.concurrent("a transfer that meets a store that is down is told to try again", async () => {
+  const database = await postgres.database();
+  await using node = await new RelayProcess(["--database", database]).start();
+  await using pair = await pairOn(node);
+  const { log, identity, transport } = pair.alice;
+  const blobs = new RelayBlobs({
+    fetch: dialServer(node.url).fetch,
+    relay: transport.backend,
+    team: log.team,
+    identity,
+  });
+  const put = () => blobs.put(fileOf(pair.alice), sha256("chunk"), Buffer.from("chunk")).catch((error) => error);
+  await using sql = new SQL(database, { max: 1 });
+
+  await sql`ALTER TABLE brigade.chunks RENAME TO lost_chunks`;
+  expect((await put()).message).toContain("cannot write to its disk");
+  await sql`ALTER TABLE brigade.teams RENAME TO lost_teams`;
+  expect(await put()).toBeInstanceOf(Interrupted);
+});
+
+test.concurrent("a page reads its own rows alone, whatever size the tables had when it was planned", async () => {
+  await using sql = connect(await postgres.database(), 1);
+  await migrate(sql);
+  const statements = Object.entries({ HASHES, KNOWN, LOG, MAIL });
+  for (const [name, statement] of statements) await sql.unsafe(`PREPARE ${name} AS ${statement}`);
+  for (const [rows, teams] of [
+    [60, 30],
+    [30_000, 100],
+  ]) {
+    const numbered = `SELECT md5((n % ${teams})::text) AS team, n FROM generate_series(1, ${rows}) AS n`;
+    await sql.unsafe(`TRUNCATE log, mail;
+      INSERT INTO log SELECT team, n, '', md5(n::text), n % 3, '' FROM (${numbered}) AS rows;
+      INSERT INTO mail (team, device, id, author, after, event) SELECT team, author, id, '', 0, '' FROM log ORDER BY id;
+      ANALYZE`);
+    for (const [name] of statements) {
+      const plan = (await sql.unsafe(`EXPLAIN EXECUTE ${name}('[]')`).values()).join("\n");
+      expect(plan).not.toMatch(/Seq Scan|Bitmap|Filter: (?!\(measured|\(+(asked|found)\.team)/);
+    }
+  }
 });

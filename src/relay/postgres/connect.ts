@@ -12,6 +12,8 @@ const SETTINGS = {
   // Every statement finds its rows by key. A plan that was made while the tables were small must not scan them later.
   plan_cache_mode: "force_generic_plan",
   enable_seqscan: "off",
+  // A bitmap scan would read a whole mailbox for each page of it.
+  enable_bitmapscan: "off",
   enable_hashjoin: "off",
   enable_mergejoin: "off",
   jit: "off",
@@ -22,7 +24,9 @@ const SETTINGS = {
 };
 
 export function connect(url: string, connections: number): SQL {
-  return new SQL({ url, adapter: "postgres", max: connections, connectionTimeout: 5, connection: SETTINGS });
+  // Bun would let PGDATABASE overrule the URL.
+  const database = decodeURIComponent(new URL(url).pathname.slice(1)) || undefined;
+  return new SQL({ url, database, adapter: "postgres", max: connections, connectionTimeout: 5, connection: SETTINGS });
 }
 
 /** A connection can go silent alone, as when a firewall forgets it, and all that waits in line behind it would too. */

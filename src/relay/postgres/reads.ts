@@ -23,8 +23,8 @@ export const LOAD = `
   FROM ${requests("hash text")}, LATERAL (SELECT * FROM teams WHERE id = asked.team LIMIT 1) AS teams`;
 
 export const HASHES = `
-  SELECT n, position, hash FROM ${requests("positions integer[]")},
-    LATERAL (SELECT * FROM log WHERE team = asked.team AND position = ANY (positions) OFFSET 0) AS found`;
+  SELECT n, position, hash FROM ${requests("positions integer[]")}, unnest(positions) AS wanted,
+    LATERAL (SELECT * FROM log WHERE team = asked.team AND position = wanted LIMIT 1) AS found`;
 
 export const KNOWN = `
   SELECT n, id, author FROM ${requests("events json")}, json_to_recordset(events) AS named (id key, author key),

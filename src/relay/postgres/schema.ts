@@ -16,7 +16,7 @@ const MIGRATIONS = [
      next_writer text, next_writer_until timestamptz) WITH (fillfactor = 50);
    CREATE TABLE log (
      team key, position integer, hash text NOT NULL, id key NOT NULL, author key NOT NULL, event text NOT NULL,
-     PRIMARY KEY (team, position), UNIQUE (team, id, author));
+     PRIMARY KEY (team, position), UNIQUE (id, author, team));
    CREATE TABLE mail (
      team key, device key, number bigint GENERATED ALWAYS AS IDENTITY, id key NOT NULL, author key NOT NULL,
      after integer NOT NULL, at timestamptz NOT NULL DEFAULT now(), event text NOT NULL,
@@ -39,6 +39,7 @@ const MIGRATIONS = [
 
 /** Nodes that start together take turns: the first migrates, and the others then find nothing to do. */
 export async function migrate(sql: SQL): Promise<void> {
+  await requireUnicode(sql);
   await sql.begin(async (transaction) => {
     await transaction`SET LOCAL lock_timeout = 0`;
     await transaction.unsafe(`SELECT pg_advisory_xact_lock(${MIGRATION_LOCK})`);
@@ -54,4 +55,16 @@ export async function migrate(sql: SQL): Promise<void> {
       await transaction.unsafe(`${migration}; INSERT INTO migrations VALUES (${index + 1})`);
     }
   });
+}
+
+/** Otherwise one character in one event would fail a statement, which ends every link of the node. */
+async function requireUnicode(sql: SQL): Promise<void> {
+  const [{ server_encoding: encoding }] = await sql`SHOW server_encoding`;
+  // SQL_ASCII stores whatever bytes it is given.
+  if (encoding === "UTF8" || encoding === "SQL_ASCII") return;
+  throw new BrigadeError(
+    "config",
+    `The database's encoding is ${encoding}, which cannot hold every character.`,
+    "Make one with: createdb --encoding UTF8 --locale C --template template0 NAME",
+  );
 }

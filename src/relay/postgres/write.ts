@@ -28,10 +28,11 @@ export const WRITE = `
     RETURNING team, octet_length(event) AS bytes
   ), mailed AS (
     INSERT INTO mail (team, device, id, author, after, event)
-    SELECT team, device, id, author, after, event FROM json_to_recordset($4::text::json)
-      AS letter (place integer, team key, readers text[], id key, author key, after integer, event text),
-      unnest(readers) AS device
-    WHERE team IN (SELECT team FROM won) ORDER BY place
+    SELECT team, device, id, author, after, event FROM (
+      SELECT * FROM json_to_recordset($4::text::json)
+        AS letter (place integer, team key, readers text[], id key, author key, after integer, event text)
+      WHERE team IN (SELECT team FROM won) ORDER BY place
+    ) AS letters, unnest(readers) AS device
     ON CONFLICT DO NOTHING
     RETURNING team, octet_length(event) AS bytes
   ), pruned AS (
