@@ -145,4 +145,7 @@ export const MIGRATIONS = [
   "ALTER TABLE devices ADD COLUMN parcels INTEGER NOT NULL DEFAULT 0",
   // Held mail that shares one card with the rest of its sender's flood.
   "CREATE TABLE floods (message INTEGER PRIMARY KEY, team TEXT NOT NULL, sender TEXT NOT NULL)",
+  // When a device signed its latest mail. Its slot is read once more, since parts of it were not kept before.
+  `ALTER TABLE devices ADD COLUMN mailedAt INTEGER NOT NULL DEFAULT 0;
+   UPDATE devices SET slotNumber = slotNumber - 1 WHERE slotNumber > 0`,
 ];

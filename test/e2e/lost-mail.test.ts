@@ -1,4 +1,6 @@
 import { expect, test } from "bun:test";
+import { cpSync, rmSync } from "node:fs";
+import { join } from "node:path";
 import { HOUR } from "../../src/core/time.ts";
 import { startWithClock } from "../kit/clock.ts";
 import { eventually } from "../kit/eventually.ts";
@@ -6,7 +8,9 @@ import { behindProxy, dropFrom, dropNextFrom } from "../kit/losses.ts";
 import type { Agent } from "../kit/machine.ts";
 import { editStore, secondDevice, untilListed } from "../kit/mail.ts";
 import { asOwner, syncOf, untilUp } from "../kit/membership.ts";
-import { startTeam } from "../kit/team.ts";
+import { startRelay } from "../kit/relay.ts";
+import { column, machineStore } from "../kit/stores.ts";
+import { startTeam, withToken } from "../kit/team.ts";
 
 /** Bob reaches the relay through a proxy. */
 async function startLossyTeam() {
@@ -71,6 +75,45 @@ test("a gap is given up when its sender leaves the team", async () => {
   await untilGap(bob);
   await asOwner(bob, "team", "revoke", "alice");
   expect(await bob.nextBodies()).toEqual(["second"]);
+});
+
+test("a machine restored from a backup gets new mail at once, though it now repeats its own numbers", async () => {
+  await using team = await startTeam("alice", "bob");
+  const { alice, bob } = team;
+  const [state, backup] = [bob.machine.state, join(bob.machine.root, "backup")];
+  await bob.machine.stopDaemon();
+  cpSync(state, backup, { recursive: true });
+  await bob.machine.liftGuards();
+  await alice.untilState((await alice.send("bob", "lost with the disk")).message_id, "delivered");
+  for (let count = 0; count < 15; count++) await bob.send("alice", `note ${count}`);
+  await alice.next(15);
+  await untilUp(alice);
+  await untilUp(bob);
+  await bob.machine.stopDaemon();
+  rmSync(state, { recursive: true });
+  cpSync(backup, state, { recursive: true });
+
+  await alice.send("bob", "after the restore");
+  expect(await bob.nextBodies()).toEqual(["after the restore"]);
+});
+
+test("mail does not wait behind receipts that an earlier relay kept, though its sender has gone", async () => {
+  await using team = await startTeam("alice", "bob");
+  await using fresh = await startRelay();
+  const { alice, bob, relay } = team;
+  const { message_id } = await bob.send("alice", "seen?");
+  await bob.untilState(message_id, "delivered");
+  await bob.machine.stopDaemon();
+  await alice.next();
+  const sent = () => column<number>(machineStore(alice.machine), "SELECT sum(sent) FROM devices")[0];
+  await eventually(() => sent() >= 2, "both receipts to have left");
+  await relay.kill();
+  await alice.machine.owner.ok(["team", "move", fresh.url], withToken);
+  await untilUp(alice, fresh.url);
+  await alice.send("bob", "on the new relay");
+  await alice.machine.stopDaemon();
+  await asOwner(bob, "team", "move", fresh.url);
+  expect(await bob.nextBodies()).toEqual(["on the new relay"]);
 });
 
 test("a lost withdrawal is sent again, though no other mail follows", async () => {

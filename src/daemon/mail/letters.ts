@@ -13,7 +13,7 @@ export interface Origin {
   device: string;
   principal: string;
   audience: string;
-  /** Whether its number is one that had not come before. */
+  /** False if the backend may have handed it over before. */
   isNew: boolean;
   number?: number;
 }

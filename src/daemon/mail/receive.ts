@@ -23,7 +23,10 @@ export function receiveMail(team: Team, event: Event, body: BodyOf<"mail">): voi
   else team.save({ repeats: team.row.repeats + 1 });
   const first = firstNumber(team, body);
   if (first > last + 1) noteGap(team, event.author, first, first - last - 1);
-  open(team, event, body, last);
+  // A sender that was restored from a backup uses numbers again. What it signed later than all the rest is no replay.
+  const isLatest = event.at > team.roster.count(event.author, "mailedAt");
+  if (isLatest) team.roster.setCount(event.author, "mailedAt", event.at);
+  open(team, event, body, (each) => isLatest || each > last);
 }
 
 /** Mail whose key this device lacked is looked at again whenever the log has grown. */
@@ -34,7 +37,7 @@ export function retryParked(team: Team): void {
     const event = team.keyring.has(row.key) ? parseEvent(row.event) : undefined;
     if (event?.body.kind !== "mail") continue;
     db.run("DELETE FROM parked WHERE number = ?", row.number);
-    if (activeDevice(team.membership, event.author)) open(team, event, event.body, Number.POSITIVE_INFINITY);
+    if (activeDevice(team.membership, event.author)) open(team, event, event.body, () => false);
   }
 }
 
@@ -42,8 +45,7 @@ function firstNumber({ device }: Team, { to, pieces = 1 }: BodyOf<"mail">): numb
   return (to[device] ?? 0) - pieces + 1;
 }
 
-/** `last` is the highest number that had come before this event. */
-function open(team: Team, event: Event, body: BodyOf<"mail">, last: number): void {
+function open(team: Team, event: Event, body: BodyOf<"mail">, isNew: (number: number) => boolean): void {
   const { audience, content } = body;
   const principal = team.memberOf(event.author);
   const first = firstNumber(team, body);
@@ -51,7 +53,7 @@ function open(team: Team, event: Event, body: BodyOf<"mail">, last: number): voi
   let mustKeep = !hasKey;
   for (const [index, mail] of mailIn(team.keyring.open(event, content) ?? "", body.pieces).entries()) {
     const number = first + index;
-    const origin = { device: event.author, principal, audience, isNew: number > last, number };
+    const origin = { device: event.author, principal, audience, isNew: isNew(number), number };
     const isHandled = mail && isInAudience(audience, principal) && handle(team, origin, mail);
     mustKeep ||= !isHandled && origin.isNew;
   }

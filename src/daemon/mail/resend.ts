@@ -1,4 +1,4 @@
-import { activeMembers, pair } from "../../core/membership.ts";
+import { activeMembers, devicesOf, pair } from "../../core/membership.ts";
 import type { Team } from "../team/team.ts";
 import { sendOn } from "./forward.ts";
 import { letterOf } from "./messages.ts";
@@ -8,17 +8,21 @@ import { type Unconfirmed, unconfirmedBy } from "./unconfirmed.ts";
  * Sends a member all that they have not confirmed, in order, and then says how much that was. A sender keeps its mail
  * until it is confirmed, so a backend that loses or withholds it only delays it. The reader drops what it already has.
  */
-export function resendTo(team: Team, member: string, unconfirmed = unconfirmedBy(team, member)): void {
+export function resendTo(team: Team, member: string): void {
+  const unconfirmed = unconfirmedBy(team, member);
   for (const each of unconfirmed) resend(team, member, each);
   const resent = { member, count: unconfirmed.length };
   team.outbox.mail(pair(team.me.principal, member), { type: "receipts", receipts: [], resent });
 }
 
-/** For a backend that may lack what an earlier one had accepted. */
+/**
+ * For a backend that may lack what an earlier one had accepted. Even an empty resend is sent, since it closes the gap
+ * that lost receipts leave.
+ */
 export function resendUndelivered(team: Team): void {
   for (const { principal } of activeMembers(team.membership)) {
-    const unconfirmed = unconfirmedBy(team, principal);
-    if (unconfirmed.length > 0) resendTo(team, principal, unconfirmed);
+    const wasWrittenTo = devicesOf(team.membership, principal).some(({ id }) => team.roster.count(id, "sent") > 0);
+    if (wasWrittenTo) resendTo(team, principal);
   }
 }
 

@@ -12,7 +12,7 @@ import type { Team } from "./team.ts";
 
 type PeerRow = Omit<SessionClaim, "wakeable"> & { device: string; wakeable: number; online: number | null };
 type OwnRow = Omit<PeerRow, "device" | "online">;
-type Counter = "sent" | "received" | "slotNumber" | "online" | "parcels";
+type Counter = "sent" | "received" | "mailedAt" | "slotNumber" | "online" | "parcels";
 
 const OWN = "SELECT id, name, harness, repository, bot, state, wakeable, doing, activeAt FROM sessions";
 const PEERS = "SELECT peers.*, online FROM peers LEFT JOIN devices ON devices.team = ?1 AND devices.id = peers.device";
