@@ -77,7 +77,7 @@ async function sendNew(call: Call, input: Input, envelope: Envelope, progress: P
   // The address may have passed to someone else in the meantime.
   const sending = await sendMail(team, sender, letter, (now) => permit(call, draft, letter, now));
   await drafts.remove(draft.index.id);
-  return resultOf(sentAnswer(team, sending), draft.index);
+  return resultOf(sentAnswer(team, sender, sending), draft.index);
 }
 
 /** A request or a key that has sent its file gets the same answer again, unless the file is now another. */
@@ -91,7 +91,7 @@ async function repeat(call: Call, input: Input, envelope: Envelope, progress: Pr
     if (now.sha256 !== index?.sha256) index = now;
   }
   const sending = await sendMail(team, sender, letterOf(input, envelope, index), () => undefined);
-  return resultOf(sentAnswer(team, sending), index);
+  return resultOf(sentAnswer(team, sender, sending), index);
 }
 
 /** The caller opens and reads the file, so the daemon never reads for an agent what that agent could not. */

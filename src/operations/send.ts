@@ -14,6 +14,7 @@ import { PERSON } from "../core/presence.ts";
 import { blockQuoted, quoted } from "../core/quote.ts";
 import type { Message } from "../daemon/mail/messages.ts";
 import { type Draft, messageIdFor, type Sending, sendMail } from "../daemon/mail/send.ts";
+import type { Session } from "../daemon/session/sessions.ts";
 import type { Team } from "../daemon/team/team.ts";
 import { flag, option, word } from "./fields.ts";
 import { permitOutside } from "./gateway-send.ts";
@@ -73,7 +74,7 @@ export const send = operation({
       const partners = unaskedPartners(team, addressee, parent);
       if (credential || partners.length > 0) call.needsOwner(describe(team, draft, addressee, credential, partners));
     });
-    return sentAnswer(team, sending);
+    return sentAnswer(team, sender, sending);
   },
   text: ({ status, message_id, note, next }) => [`${status} ${message_id}.`, note, next].filter(Boolean).join(" "),
 });
@@ -109,23 +110,25 @@ export function nameOf(team: Team, { target, principal }: Addressee): string {
   return recipientOf(team, { toKind: target.kind, toPrincipal: principal ?? null, toName });
 }
 
-export function sentAnswer(team: Team, sending: Sending): Sent {
-  return sending.isAccepted ? accepted(team, sending) : queued(team, sending);
+export function sentAnswer(team: Team, sender: Session, sending: Sending): Sent {
+  return sending.isAccepted ? accepted(team, sender, sending) : queued(team, sending);
 }
 
-function accepted(team: Team, sending: Sending): Sent {
+function accepted(team: Team, sender: Session, sending: Sending): Sent {
   const { message } = sending;
-  return { status: "accepted", message_id: message.id, note: noteOn(team, sending), next: nextAfter(team, message) };
+  return {
+    status: "accepted",
+    message_id: message.id,
+    note: noteOn(team, sending),
+    next: nextAfter(team, sender, message),
+  };
 }
 
 /** A reply is promised only where one can come, and would wake the sender. */
-function nextAfter(team: Team, message: Message): string {
+function nextAfter(team: Team, sender: Session, message: Message): string {
   const advice = "Do not send it again or poll";
   if (message.priority === "quiet" || SETBACKS[message.state] || reachesNobody(team, message)) return `${advice}.`;
-  const sender = team.daemon.sessions.get(message.fromSession);
-  return sender?.wakeable
-    ? `${advice}: a reply comes by itself.`
-    : `${advice}. To wait for a reply: brigade inbox wait`;
+  return sender.wakeable ? `${advice}: a reply comes by itself.` : `${advice}. To wait for a reply: brigade inbox wait`;
 }
 
 function reachesNobody(team: Team, { toKind, state }: Message): boolean {
