@@ -22,6 +22,8 @@ afterAll(() => postgres[Symbol.asyncDispose]());
 
 const pairOn = (node: RelayProcess) => startPair(() => relayBackend([dialServer(node.url)]));
 const readiness = async ({ url }: RelayProcess) => (await fetch(`${url}/readyz`)).status;
+const waiterOn = async (sql: SQL) =>
+  (await sql`SELECT pid FROM pg_locks WHERE NOT granted AND pg_backend_pid() = ANY (pg_blocking_pids(pid))`)[0];
 
 test.concurrent("a node gives up on one connection that hangs, and its teams go on", async () => {
   const database = await postgres.database();
@@ -34,9 +36,7 @@ test.concurrent("a node gives up on one connection that hangs, and its teams go 
   await sql`BEGIN`;
   await sql`SELECT FROM brigade.teams WHERE id = ${stuck.alice.log.team} FOR UPDATE`;
   const unanswered = stuck.alice.transport.append([stuck.mail(1)]).catch(({ body }) => body.code);
-  const waiter = async () =>
-    (await sql`SELECT pid FROM pg_locks WHERE NOT granted AND pg_backend_pid() = ANY (pg_blocking_pids(pid))`)[0];
-  const { pid } = await eventually(waiter, "the write to wait");
+  const { pid } = await eventually(() => waiterOn(sql), "the write to wait");
   process.kill(pid, "SIGSTOP");
   using _ = { [Symbol.dispose]: () => process.kill(pid, "SIGCONT") };
   await sql`COMMIT`;
@@ -48,6 +48,23 @@ test.concurrent("a node gives up on one connection that hangs, and its teams go 
   expect(node.stderr).toContain("The database does not answer.");
 });
 
+test.concurrent("a team that stays locked delays the others, and ends nobody's link", async () => {
+  const database = await postgres.database();
+  await using node = await new RelayProcess(["--database", database]).start();
+  await using locked = await pairOn(node);
+  await using other = await pairOn(node);
+  await using sql = new SQL(database, { max: 1 });
+  await sql`BEGIN`;
+  await sql`SELECT FROM brigade.teams WHERE id = ${locked.alice.log.team} FOR UPDATE`;
+  const waiting = locked.alice.transport.append([locked.mail(1)]).catch(({ message }) => message);
+  await eventually(() => waiterOn(sql), "the write to wait");
+
+  expect(await other.alice.transport.append([other.mail(1)])).toMatchObject({ accepted: 1 });
+  await sql`COMMIT`;
+  expect(await waiting).toMatchObject({ accepted: 1 });
+  expect(node.stderr).not.toContain("problem");
+});
+
 test.concurrent("a node whose store hangs while it opens says that it is not ready, and tries again", async () => {
   const database = await postgres.database();
   await using node = await new RelayProcess(["--database", database]).start();
@@ -55,7 +72,7 @@ test.concurrent("a node whose store hangs while it opens says that it is not rea
   await sql`SELECT pg_advisory_lock(x'62726967616465'::bigint)`;
   await sql`DELETE FROM brigade.nodes`;
   await eventually(async () => (await readiness(node)) === 503, "the node to be unready");
-  await eventually(() => node.stderr.includes("does not answer"), "the node to give up");
+  await eventually(() => node.stderr.includes("lock timeout"), "the node to give up");
   await sql`SELECT pg_advisory_unlock_all()`;
   await eventually(async () => (await readiness(node)) === 200, "the node to be ready");
 });

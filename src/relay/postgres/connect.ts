@@ -17,16 +17,29 @@ const SETTINGS = {
   enable_hashjoin: "off",
   enable_mergejoin: "off",
   jit: "off",
-  // A statement that its node has given up on must not keep its connection by waiting.
-  lock_timeout: `${ANSWER_WITHIN}ms`,
   // Only a migration spans statements. A node that stalls in one must not keep the others from starting.
   idle_in_transaction_session_timeout: "10s",
 };
 
-export function connect(url: string, connections: number): SQL {
+/** For the connections that all teams share. The server ends such a wait before the node would give up on it. */
+export const IMPATIENT = { lock_timeout: `${ANSWER_WITHIN / 2}ms` };
+const LOCK_NOT_AVAILABLE = "55P03";
+
+export function connect(url: string, connections: number, settings = {}): SQL {
   // Bun would let PGDATABASE overrule the URL.
   const database = decodeURIComponent(new URL(url).pathname.slice(1)) || undefined;
-  return new SQL({ url, database, adapter: "postgres", max: connections, connectionTimeout: 5, connection: SETTINGS });
+  const connection = { ...SETTINGS, ...settings };
+  return new SQL({ url, database, adapter: "postgres", max: connections, connectionTimeout: 5, connection });
+}
+
+/** Undefined if the statement waited too long for a lock. It is then known to have changed nothing. */
+export async function unlessLocked<Result>(statement: PromiseLike<Result>): Promise<Result | undefined> {
+  try {
+    return await statement;
+  } catch (error) {
+    if (error instanceof SQL.PostgresError && error.errno === LOCK_NOT_AVAILABLE) return undefined;
+    throw error;
+  }
 }
 
 /** A connection can go silent alone, as when a firewall forgets it, and all that waits in line behind it would too. */

@@ -2,7 +2,7 @@ import type { SQL } from "bun";
 import { SECOND } from "../../core/time.ts";
 import { randomId } from "../../crypto/identity.ts";
 import type { StoreListener } from "../store.ts";
-import { promptly } from "./connect.ts";
+import { promptly, unlessLocked } from "./connect.ts";
 import { ANYTHING, CHANNEL, decodeNotification } from "./news.ts";
 
 const BEAT_EVERY = SECOND;
@@ -90,7 +90,7 @@ export class Node {
     if (!alive) throw new Error("The other nodes took this one for dead.");
     // A server that took over from another may lack its last commits.
     if (alive.started !== this.#serverStart) throw new Error("The database was restarted.");
-    await this.sql.unsafe(BURY, [null]);
+    await unlessLocked(this.sql.unsafe(BURY, [null]));
 
     for (const team of this.#heard.keys()) if (!this.listener.hosts(team)) this.#heard.delete(team);
     const missed = await this.sql.unsafe(MISSED, [JSON.stringify(Object.fromEntries(this.#heard))]);

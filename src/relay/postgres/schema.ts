@@ -41,7 +41,6 @@ const MIGRATIONS = [
 export async function migrate(sql: SQL): Promise<void> {
   await requireUnicode(sql);
   await sql.begin(async (transaction) => {
-    await transaction`SET LOCAL lock_timeout = 0`;
     await transaction.unsafe(`SELECT pg_advisory_xact_lock(${MIGRATION_LOCK})`);
     const [{ found }] = await transaction`SELECT count(*)::int AS found FROM pg_namespace WHERE nspname = 'brigade'`;
     // Making a schema takes a right on the whole database, which an operator may keep back by making it beforehand.

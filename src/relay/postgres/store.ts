@@ -7,11 +7,11 @@ import type { Change, EventName, Recalled, RelayStore, StoredMail, StoreListener
 import { batched } from "./batch.ts";
 import type { Bucket } from "./bucket.ts";
 import { DatabaseChunks } from "./chunks.ts";
-import { connect, promptly } from "./connect.ts";
+import { connect, IMPATIENT, promptly, unlessLocked } from "./connect.ts";
 import { Node } from "./node.ts";
 import { HASHES, KNOWN, LOAD, LOG, MAIL, SLOTS } from "./reads.ts";
 import { migrate } from "./schema.ts";
-import { parametersFor, WRITE, weightOf } from "./write.ts";
+import { parametersFor, WRITE, WRITE_UNLOCKED, weightOf } from "./write.ts";
 
 const REQUESTS_PER_QUERY = 64;
 /** Files have connections of their own, so that a transfer never stands in line before mail. */
@@ -74,7 +74,7 @@ export class PostgresStore implements RelayStore {
     bucket: Bucket | undefined,
     private readonly listener: StoreListener,
   ) {
-    this.#sql = connect(url, CONNECTIONS.events);
+    this.#sql = connect(url, CONNECTIONS.events, IMPATIENT);
     this.#fileSql = connect(url, CONNECTIONS.files);
     this.chunks = new DatabaseChunks(this.#fileSql, bucket);
     this.#node = new Node(this.#sql, { ...listener, failed: (error) => this.#fail(error) });
@@ -157,14 +157,21 @@ export class PostgresStore implements RelayStore {
   }
 
   async #commit(changes: Change[], within?: number): Promise<(number | undefined)[]> {
-    const rows = await this.#query<{ n: number; bytes: number }>(WRITE, parametersFor(changes, this.#node.id), within);
+    const parameters = parametersFor(changes, this.#node.id);
+    const attempt = (statement: string): Promise<{ n: number; bytes: number }[] | undefined> =>
+      this.#answerOf(unlessLocked(this.#sql.unsafe(statement, parameters)), within);
+    const rows = (await attempt(WRITE)) ?? (await attempt(WRITE_UNLOCKED)) ?? [];
     const bytes = new Map(rows.map(({ n, bytes }) => [n, bytes]));
     return changes.map((_, n) => bytes.get(n));
   }
 
-  async #query<Row>(statement: string, parameters: string[], within?: number): Promise<Row[]> {
+  #query<Row>(statement: string, parameters: string[]): Promise<Row[]> {
+    return this.#answerOf(this.#sql.unsafe(statement, parameters));
+  }
+
+  async #answerOf<Result>(statement: PromiseLike<Result>, within?: number): Promise<Result> {
     try {
-      return await promptly(this.#sql.unsafe(statement, parameters), within);
+      return await promptly(statement, within);
     } catch (error) {
       throw this.#fail(error);
     }

@@ -63,6 +63,9 @@ export const WRITE = `
   RETURNING n, teams.bytes::float8,
     CASE WHEN news IS NOT NULL THEN pg_notify('${CHANNEL}', concat_ws(' ', $2, teams.id, revision, news)) END`;
 
+/** For when a lock is held for long, as by a very large write. The teams that it passes over count as having lost. */
+export const WRITE_UNLOCKED = WRITE.replace("FOR UPDATE OF teams", "$& SKIP LOCKED");
+
 export function parametersFor(changes: Change[], node: string): string[] {
   const rows = (of: (change: Change) => object[]): string =>
     JSON.stringify(changes.flatMap((change) => of(change).map((row) => ({ team: change.team, ...row }))));
@@ -77,9 +80,12 @@ export function parametersFor(changes: Change[], node: string): string[] {
 }
 
 /** What the database will write for a change, roughly. */
-export function weightOf({ log, mail }: Change): number {
-  const logBytes = log.reduce((sum, { event }) => sum + event.length, 0);
-  return mail.reduce((sum, { event, readers }) => sum + event.length * readers.length, logBytes);
+export function weightOf({ log, mail, slots }: Change): number {
+  let weight = 0;
+  for (const { event } of log) weight += event.length;
+  for (const { event, readers } of mail) weight += event.length * readers.length;
+  for (const slot of slots.values()) weight += slot?.length ?? 0;
+  return weight;
 }
 
 function teamRow(change: Change, n: number): object {
