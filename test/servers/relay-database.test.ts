@@ -12,6 +12,7 @@ import { Machine } from "../kit/machine.ts";
 import { RelayProcess } from "../kit/relay.ts";
 import { fileOf, relayBackend } from "../kit/relay-contract.ts";
 import { startPair } from "../kit/transport-contract.ts";
+import { freePort } from "./kit/port.ts";
 import { startPostgres } from "./kit/postgres.ts";
 
 let postgres: Awaited<ReturnType<typeof startPostgres>>;
@@ -84,6 +85,15 @@ test.concurrent("a database that cannot hold every character is refused at the s
   await using machine = new Machine();
   const args = ["relay", "--listen", ":0", "--database", new URL("latin", database).href];
   expect(await machine.stranger.fails(args)).toMatchObject({ code: "config", hint: expect.stringContaining("UTF8") });
+});
+
+test.concurrent("a bucket that cannot be reached is named as the cause", async () => {
+  await using machine = new Machine();
+  const stores = ["--database", await postgres.database(), "--s3", `http://127.0.0.1:${freePort()}/files`];
+  const env = { AWS_ACCESS_KEY_ID: "key", AWS_SECRET_ACCESS_KEY: "hunter2" };
+  const { message } = await machine.stranger.fails(["relay", "--listen", ":0", ...stores], { env });
+  expect(message).toMatch(/S3 storage failed with .*refused/i);
+  expect(message).not.toContain("hunter2");
 });
 
 test.concurrent("the database is the one in the URL, whatever PGDATABASE says", async () => {

@@ -1,4 +1,5 @@
 import { S3Client } from "bun";
+import { reasonOf } from "../../core/errors.ts";
 import { randomId } from "../../crypto/identity.ts";
 
 const DELETES_AT_ONCE = 32;
@@ -25,23 +26,20 @@ export class Bucket {
   }
 
   async get(team: string, file: string, hash: string): Promise<Uint8Array | undefined> {
-    try {
-      return await this.#client.file(this.#key(team, file, hash)).bytes();
-    } catch (error) {
-      if ((error as { code?: string }).code === "NoSuchKey") return undefined;
-      throw error;
-    }
+    const object = this.#client.file(this.#key(team, file, hash));
+    return object.bytes().catch((error) => (error.code === "NoSuchKey" ? undefined : explain(error)));
   }
 
   async put(team: string, file: string, hash: string, bytes: Uint8Array): Promise<void> {
-    await this.#client.write(this.#key(team, file, hash), bytes);
+    await this.#client.write(this.#key(team, file, hash), bytes).catch(explain);
   }
 
   /** Goes by the bucket's own list, which also has a chunk whose row a crash kept from being written. */
   async drop(team: string, file: string): Promise<void> {
+    const query = { prefix: this.#key(team, file, ""), maxKeys: DELETES_AT_ONCE };
     for (let more = true; more; ) {
-      const page = await this.#client.list({ prefix: this.#key(team, file, ""), maxKeys: DELETES_AT_ONCE });
-      await Promise.all((page.contents ?? []).map(({ key }) => this.#client.delete(key)));
+      const page = await this.#client.list(query).catch(explain);
+      await Promise.all((page.contents ?? []).map(({ key }) => this.#client.delete(key))).catch(explain);
       more = !!page.isTruncated;
     }
   }
@@ -49,4 +47,9 @@ export class Bucket {
   #key(...parts: string[]): string {
     return [...this.#prefix, ...parts].join("/");
   }
+}
+
+/** Of a host that is down, the client's own message says only that something went wrong. */
+function explain(error: { code?: string }): never {
+  throw new Error(`S3 storage failed with ${error.code}: ${reasonOf(error)}`);
 }
