@@ -4,6 +4,8 @@ import { Turnstile } from "./turnstile.ts";
 
 /** A page is in memory while it is read, so this bounds what thousands of devices cost that connect at once. */
 const PAGES_AT_ONCE = 128;
+/** A page can wait for its team's write, so no team gets all the places. */
+const TEAMS_SHARE = 16;
 
 /** A team that stays in memory until this is disposed of. */
 export interface Lease extends Disposable {
@@ -36,7 +38,7 @@ export class Hosting {
   /** The team as it is now in the store. It has no membership if the store lacks it. */
   async lease(id: string): Promise<Lease> {
     const entry = this.#teams.getOrInsertComputed(id, () => ({
-      team: new HostedTeam(this.store, id, this.limits, this.#pages, this.report),
+      team: new HostedTeam(this.store, id, this.limits, new Turnstile(TEAMS_SHARE, this.#pages), this.report),
       leases: 0,
     }));
     entry.leases++;

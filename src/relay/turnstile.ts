@@ -2,16 +2,20 @@
 export class Turnstile {
   readonly #waiting: (() => void)[] = [];
 
-  constructor(private free: number) {}
+  /** Work that has passed this one then waits at `next`. */
+  constructor(
+    private free: number,
+    private readonly next?: Turnstile,
+  ) {}
 
   async pass(work: () => Promise<void>): Promise<void> {
     if (this.free > 0) this.free--;
     else await new Promise<void>((resolve) => this.#waiting.push(resolve));
     try {
-      await work();
+      await (this.next ? this.next.pass(work) : work());
     } finally {
-      const next = this.#waiting.shift();
-      if (next) next();
+      const admit = this.#waiting.shift();
+      if (admit) admit();
       else this.free++;
     }
   }
