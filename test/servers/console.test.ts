@@ -5,6 +5,7 @@ import type { Browser } from "playwright-core";
 import { goTo, openConsole, press, startBrowser, VIEWS } from "../kit/browser.ts";
 import { eventually } from "../kit/eventually.ts";
 import { executable, Machine, scratchFolder } from "../kit/machine.ts";
+import { editStore, startSessions } from "../kit/mail.ts";
 import { inTerminal } from "../kit/pty.ts";
 import { RELAY_TOKEN, startRelay } from "../kit/relay.ts";
 import { startTeam } from "../kit/team.ts";
@@ -62,6 +63,24 @@ test("a message appears live with its state, is found by a search, and is answer
 
   await alice.machine.stopDaemon();
   await sees(page, "Run brigade console for a new link");
+});
+
+test("a search for a short word goes on into older mail when asked", async () => {
+  await using local = await startSessions("one", "two");
+  await local.one.send("two", "an old needle");
+  await editStore(
+    local.machine,
+    `WITH RECURSIVE copies (n) AS (SELECT 2 UNION ALL SELECT n + 1 FROM copies WHERE n < 2500)
+     INSERT INTO messages (team, id, thread, fromDevice, fromPrincipal, fromSession, fromName, sender, toKind,
+       priority, sentAt, depth, progress, state, summary, body)
+     SELECT team, 'm_' || n, 'm_' || n, fromDevice, fromPrincipal, fromSession, fromName, sender, 'all',
+       priority, sentAt, depth, progress, state, 'hay', 'hay' FROM copies, messages WHERE number = 1`,
+  );
+  await using page = await openConsole(browser, local.machine);
+  await page.keyboard.press("3");
+  await page.getByRole("searchbox").fill("ol");
+  await press(page, "Search older mail");
+  await page.getByRole("region", { name: "Threads" }).getByText("note").waitFor();
 });
 
 test("held mail is read and released, tasks are added, reopened and dropped, and a member is revoked", async () => {

@@ -130,10 +130,10 @@ export function Conversations({ me }: { me: string }): VNode {
         </Opener>
       </div>
       <Loaded live={live}>
-        {({ messages, more }) => (
+        {({ messages, more, searched_back_to: searchedBackTo }) => (
           <div class="split">
             <section aria-label="Threads">
-              {threads.length === 0 && search && (
+              {threads.length === 0 && search && !searchedBackTo && (
                 <Empty title="No message has these words">Try fewer, or parts of words.</Empty>
               )}
               {threads.length === 0 && !search && (
@@ -159,6 +159,9 @@ export function Conversations({ me }: { me: string }): VNode {
                   </li>
                 ))}
               </ul>
+              {searchedBackTo && !more && (
+                <p class="muted">Words this short are looked for in part of the mail at a time.</p>
+              )}
               <div class="actions">
                 {pages.length > 0 && (
                   <button type="button" onClick={() => setPages(pages.slice(0, -1))}>
@@ -168,6 +171,11 @@ export function Conversations({ me }: { me: string }): VNode {
                 {more && (
                   <button type="button" onClick={() => setPages([...pages, messages[0]?.message_id ?? ""])}>
                     Older
+                  </button>
+                )}
+                {searchedBackTo && !more && (
+                  <button type="button" onClick={() => setPages([...pages, searchedBackTo])}>
+                    Search older mail
                   </button>
                 )}
               </div>
