@@ -25,6 +25,8 @@ export const linkedUsage = z.object({
   choices: z.array(z.string().max(32)).max(MAX_CHOICES),
   /** Only those that this machine took itself. */
   readings: z.array(sharedReading).max(2 * MAX_ACCOUNTS),
+  /** When the vendor last turned this machine down for its own limit. */
+  refusedAt: instant.optional(),
 });
 export type LinkedUsage = z.infer<typeof linkedUsage>;
 

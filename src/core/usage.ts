@@ -124,18 +124,28 @@ export function withWindow(
 }
 
 /**
- * A session knows the figures of its own last response, so an idle one reports old ones. Of two reports on a window,
- * the later reset is the newer, and with the same reset the higher share is.
+ * The last reading with a session's report added. An idle session reports old figures, and an agent can forge a report.
+ * So until a window's reset has passed, its share never falls and its reset never comes nearer.
  */
-export function freshest(next: Figures, last: Reading | undefined, now: number): Figures {
-  if (!last || "failed" in next) return next;
-  const windows = new Map(next.windows.map((window) => [window.name, window]));
-  for (const known of currentWindows(last, now)) {
+export function withReport(last: Reading | undefined, reported: readonly UsageWindow[], now: number): UsageWindow[] {
+  const windows = new Map(reported.map((window) => [window.name, window]));
+  for (const known of last ? currentWindows(last, now) : []) {
     const { used, resetsAt } = windows.get(known.name) ?? known;
-    const ahead = resetsAt - known.resetsAt;
-    if (ahead < -RESET_DRIFT || (ahead <= RESET_DRIFT && used <= known.used)) windows.set(known.name, known);
+    const hasRisen = resetsAt > now && used > known.used;
+    windows.set(known.name, hasRisen ? { ...known, used, resetsAt: Math.max(resetsAt, known.resetsAt) } : known);
   }
-  return { ...next, windows: [...windows.values()] };
+  return [...windows.values()];
+}
+
+/** Whether a report says that the vendor has begun a window anew, well before its time. */
+export function isEarlyReset(known: UsageWindow, reported: UsageWindow, now: number): boolean {
+  const isEarly = known.resetsAt - now > RESET_DRIFT;
+  return isEarly && reported.used < known.used && reported.resetsAt - known.resetsAt > RESET_DRIFT;
+}
+
+/** Whether a report says nothing that an earlier window did not. */
+export function isEchoOf(earlier: UsageWindow, reported: UsageWindow): boolean {
+  return reported.used <= earlier.used && Math.abs(reported.resetsAt - earlier.resetsAt) <= RESET_DRIFT;
 }
 
 /** Usage only rises until the reset, so figures that say otherwise could buy an agent room that is not there. */

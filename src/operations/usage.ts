@@ -5,6 +5,7 @@ import { line } from "../core/names.ts";
 import { quoted } from "../core/quote.ts";
 import { DAY } from "../core/time.ts";
 import { currentWindows, DEFAULT_ACCOUNT, type Figures, isLower, withWindow } from "../core/usage.ts";
+import { earlyResetAction, TAKE_RESET, takeEarlyReset } from "../daemon/usage/early-reset.ts";
 import { overruleLinked } from "../daemon/usage/linked.ts";
 import type { Call } from "./call.ts";
 import { option, percentage, word } from "./fields.ts";
@@ -52,7 +53,7 @@ function figuresOf(
       `The reset time ${quoted(resetsAt)} is more than two months away.`,
       "Check its date.",
     );
-  const last = call.daemon.usage.latest(account);
+  const last = call.daemon.usage.lastRead(account);
   const known = last && currentWindows(last, Date.now()).find(({ name }) => name === window);
   // A figure that has risen must count at once. Only bringing the reset forward would need the owner, so that stays.
   const keepsReset = known && overall > known.used && !call.caller.isOwner && !call.card;
@@ -72,7 +73,7 @@ const record = operation({
     const isFirstOfAccount = !usage.latest(account) && usage.readings.length >= MAX_ACCOUNTS;
     if (isFirstOfAccount)
       throw new BrigadeError("conflict", `There are ${MAX_ACCOUNTS} accounts already.`, "See: brigade usage");
-    if (isLower(figures, usage.latest(account), Date.now())) {
+    if (isLower(figures, input.failed ? usage.latest(account) : usage.lastRead(account), Date.now())) {
       const bots = input.bot === undefined ? "" : `, ${input.bot}% for bots`;
       const given = input.failed
         ? "not read"
@@ -87,4 +88,21 @@ const record = operation({
   text: usageText,
 });
 
-export const usageOperations = [show, record];
+const usageWindow = z.object({ name: z.string(), used: z.number(), resetsAt: z.number() });
+
+/** What the card about an early reset runs. */
+const earlyReset = operation({
+  name: TAKE_RESET,
+  summary: "Accept a session's report that an allowance was reset before its time",
+  hidden: true,
+  access: "in-person",
+  input: z.object({ account: z.string(), from: usageWindow, to: usageWindow }),
+  run(input, call) {
+    call.needsOwner(earlyResetAction(input));
+    takeEarlyReset(call.daemon, input);
+    return published(call);
+  },
+  text: usageText,
+});
+
+export const usageOperations = [show, record, earlyReset];

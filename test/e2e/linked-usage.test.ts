@@ -2,6 +2,7 @@ import { expect, test } from "bun:test";
 import { addTask, caughtUp, history, recordUsage, untilNotice, untilTask, withLimit } from "../kit/board.ts";
 import { eventually } from "../kit/eventually.ts";
 import { type Actor, Machine } from "../kit/machine.ts";
+import { startStandIn } from "../kit/stand-in.ts";
 import { startTeam } from "../kit/team.ts";
 
 async function link(from: Actor, machine: Machine) {
@@ -93,4 +94,22 @@ test("another machine's figure yields to the owner but not to an agent, and ends
   const [{ devices }] = (await owner.ok(["team", "members"])).members;
   await owner.ok(["team", "revoke", "alice", "--device", devices[1].device_id]);
   expect(await alice.ok(["usage"])).toMatchObject({ headroom: 74, limits: { overall: 80 } });
+});
+
+test("a vendor's refusal on one machine pauses a linked machine's other teams, once", async () => {
+  await using team = await startTeam("alice");
+  await using second = new Machine();
+  const laptop = await link(team.alice, second);
+  const cwd = second.folder("other");
+  await second.owner.ok(["team", "create", "other", "--as", "alice"], { cwd });
+  await withLimit(team.alice, 80, 10);
+  await untilUsage(laptop, { headroom: 70 });
+  const status = async () => (await second.owner.ok(["board"], { cwd })).members[0].status;
+
+  await (await startStandIn(team.alice.machine)).hook("StopFailure", { error: "rate_limit" });
+  await eventually(async () => (await status()) === "PAUSE", "the other team to be paused");
+  await second.owner.ok(["resume"], { cwd });
+  await recordUsage(team.alice, 11);
+  await untilUsage(laptop, { headroom: 69 });
+  expect(await status()).toBe("ACTIVE");
 });

@@ -3,11 +3,15 @@ import type { WorkStatus } from "../../core/board/records.ts";
 import { areSameLimits, type LinkedUsage, limitsAction, tightened } from "../../core/linked-usage.ts";
 import { devicesOf } from "../../core/membership.ts";
 import { quoted } from "../../core/quote.ts";
+import { HOUR } from "../../core/time.ts";
 import type { Reading, UsageWindow } from "../../core/usage.ts";
 import { digest } from "../../crypto/hash.ts";
 import type { Daemon } from "../daemon.ts";
 import type { Team } from "../team/team.ts";
+import { keepWithinLimits } from "./duties.ts";
 
+/** An older refusal says little about the allowance now. */
+const REFUSAL_COUNTS_FOR = HOUR;
 const ASKED_BY = "brigade, because you chose that on your machine";
 
 interface LinkedMachine {
@@ -40,7 +44,7 @@ export function linkedMachines(daemon: Daemon): LinkedMachine[] {
 export function usageForLinked(team: Team): LinkedUsage {
   const { usage } = team.daemon;
   const readings = otherDevices(team).length > 0 ? usage.storedReadings() : [];
-  return { limits: usage.limits, choices: usage.choices, readings };
+  return { limits: usage.limits, choices: usage.choices, readings, refusedAt: usage.refusedAt };
 }
 
 /** They stand beside this machine's own and replace none, so the highest figure decides. */
@@ -78,6 +82,7 @@ export function heedLinked(team: Team): void {
     if (!usage) tellOfOlder(machine);
     else if (board.marks.once(`usage of ${machine.device}`, digest(usage))) {
       heedLimits(machine, usage);
+      heedRefusal(machine, usage);
       daemon.usage.changed();
     }
   }
@@ -96,6 +101,14 @@ function heedLimits({ team, name }: LinkedMachine, { limits: theirs, choices }: 
   if (areSameLimits(limits, theirs)) return;
   const question = { operation: "limits set", input: theirs === "none" ? { none: true } : theirs };
   cards.raise({ ...question, action: limitsAction(theirs), team: team.id, askedBy: `${ASKED_BY} ${quoted(name)}` });
+}
+
+/** That machine pauses the team that it shares with this one. The other teams here are this machine's to pause. */
+function heedRefusal({ team, device }: LinkedMachine, { refusedAt = 0 }: LinkedUsage): void {
+  const { usage, teams } = team.daemon;
+  if (usage.limits === "unset" || Date.now() - refusedAt > REFUSAL_COUNTS_FOR) return;
+  if (!team.board.marks.once(`refusal of ${device}`, String(refusedAt))) return;
+  for (const other of teams.all()) if (other !== team) keepWithinLimits(other, true);
 }
 
 /** A later choice, made anywhere, takes the place of one that waits for approval here. */

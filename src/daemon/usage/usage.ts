@@ -4,16 +4,17 @@ import {
   type Allowance,
   allowanceOf,
   type Figures,
-  freshest,
   type Limits,
   mayOmitStartReading,
   type Reading,
+  withReport,
 } from "../../core/usage.ts";
 import { randomId } from "../../crypto/identity.ts";
 import { harnessCalled } from "../../harness/list.ts";
 import type { Daemon } from "../daemon.ts";
 import type { Session } from "../session/sessions.ts";
 import { keepWithinLimits } from "./duties.ts";
+import { isFromBeforeReset, noticeEarlyResets } from "./early-reset.ts";
 import { rememberReading } from "./history.ts";
 import { dropLimitCards, heedLinked, linkedReadings } from "./linked.ts";
 import { openSetupCard, tellOfLimits } from "./owner.ts";
@@ -27,6 +28,8 @@ export class Usage {
   limits: Limits;
   /** The ids of the owner's choices that led to the limits. */
   choices: string[];
+  /** When the vendor last turned a request down here. */
+  refusedAt: number | undefined;
   readonly #latest = new Map<string, Reading>();
   /** How the last task of each session ended. */
   readonly #taskEnds = new Map<string, { at: number; headroom: number }>();
@@ -44,6 +47,14 @@ export class Usage {
 
   latest(account: string): Reading | undefined {
     return this.#latest.get(account);
+  }
+
+  /** The latest that did not fail. Whatever follows a failure is held against it. */
+  lastRead(account: string): Reading | undefined {
+    const latest = this.latest(account);
+    if (!latest || "windows" in latest.figures) return latest;
+    const kept = this.daemon.teams.personal.board.marks.get(`last read ${account}`);
+    return kept === undefined ? undefined : JSON.parse(kept);
   }
 
   /** As they were when their figures last changed, and without those that failed. */
@@ -81,7 +92,10 @@ export class Usage {
     const figures =
       "failed" in given ? { failed: given.failed.replace(/\s+/g, " ").slice(0, MAX_REASON).toWellFormed() } : given;
     const text = JSON.stringify(figures);
-    const isNews = text !== JSON.stringify(this.#latest.get(account)?.figures);
+    const last = this.latest(account);
+    const isNews = text !== JSON.stringify(last?.figures);
+    if ("failed" in figures && last && "windows" in last.figures)
+      this.daemon.teams.personal.board.marks.set(`last read ${account}`, JSON.stringify(last));
     const at = Date.now();
     this.#latest.set(account, { account, at, figures });
     if (!isNews) return;
@@ -92,10 +106,15 @@ export class Usage {
 
   /** What one session of a harness says. Its failure to read does not lift a limit that another has found reached. */
   report(harness: string, figures: Figures): void {
-    const last = this.latest(harness);
-    const { level } = allowanceOf(this.limits, last ? [last] : [], Date.now());
-    if ("failed" in figures && (level === "warn" || level === "cap")) return;
-    this.record(harness, freshest(figures, last, Date.now()));
+    if ("failed" in figures) {
+      const last = this.latest(harness);
+      const { level } = allowanceOf(this.limits, last ? [last] : [], Date.now());
+      if (level !== "warn" && level !== "cap") this.record(harness, figures);
+      return;
+    }
+    const reported = figures.windows.filter((window) => !isFromBeforeReset(this.daemon, harness, window));
+    noticeEarlyResets(this.daemon, harness, reported);
+    this.record(harness, { ...figures, windows: withReport(this.lastRead(harness), reported, Date.now()) });
   }
 
   /** Takes a reading from a session's harness, if that is one that can be asked. Others report by themselves. */
@@ -131,7 +150,11 @@ export class Usage {
   vendorRefused(): void {
     // An owner who has never done shared work has nothing to pause, and should not have to resume.
     if (this.limits === "unset") return;
-    for (const team of this.daemon.teams.all()) keepWithinLimits(team, true);
+    this.refusedAt = Date.now();
+    for (const team of this.daemon.teams.all()) {
+      keepWithinLimits(team, true);
+      team.slot.changed();
+    }
   }
 
   /** To be called when a limit or a reading is new. */
