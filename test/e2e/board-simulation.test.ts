@@ -1,9 +1,11 @@
 import { expect, test } from "bun:test";
+import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { TASK_STATES } from "../../src/core/board/board.ts";
 import { BOARD_TABLES } from "../../src/daemon/board/schema.ts";
 import { BoardStore } from "../../src/daemon/board/store.ts";
 import { Database } from "../../src/sqlite/database.ts";
+import { scratchFolder } from "../kit/machine.ts";
 import { PROMISES } from "../kit/simulation/referee.ts";
 import { World } from "../kit/simulation/world.ts";
 
@@ -21,7 +23,10 @@ test("every promise holds through delays, repeats, crashes, revocations and cloc
 test("a board in SQLite agrees with boards in memory, and its running sums stay right", () => {
   using stack = new DisposableStack();
   const newStore = () => {
-    const db = stack.adopt(new Database(":memory:", [BOARD_TABLES], () => {}), (each) => each.close());
+    const folder = stack.adopt(scratchFolder(), (path) => rmSync(path, { recursive: true }));
+    const db = stack.adopt(new Database(join(folder, "board.sqlite"), [BOARD_TABLES], () => {}), (each) =>
+      each.close(),
+    );
     const store = new BoardStore(db, "crew");
     store.counts();
     return store;
