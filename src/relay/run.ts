@@ -42,6 +42,8 @@ export async function runRelay(options: RunOptions, announce: (relay: RunningRel
   const { tlsCert, tlsKey, teamRate = 5000, teamStorage = 8192, retention = MAIL_LIFETIME } = options;
   const given = process.env.BRIGADE_RELAY_TOKEN?.trim() || undefined;
   const { open, token, tokenFile } = await prepareStorage(options, given);
+  // Bun's PostgreSQL client reports a lost LISTEN connection there, in plain text.
+  console.warn = logProblem;
   const metrics = new Metrics(logProblem);
   const limits = { eventsPerSecond: teamRate, storageBytes: teamStorage * 1024 * 1024 };
   await using relay = new Relay({ open, token, limits, retention, observer: metrics });

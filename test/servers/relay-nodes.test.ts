@@ -179,6 +179,11 @@ test("while the database is down a node is alive but not ready, and mail is queu
   await untilUp(team.alice);
   expect(await team.bob.nextBodies()).toEqual(["during the outage"]);
   expect(await statusOf(node, "/readyz")).toBe(200);
+  const lines = node.stderr
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line));
+  expect(lines).toContainEqual(expect.objectContaining({ level: "error", event: "problem" }));
 });
 
 test("a relay restored from a dump gets back what came after it", async () => {

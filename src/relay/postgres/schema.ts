@@ -5,7 +5,7 @@ import { BrigadeError } from "../../core/errors.ts";
 const MIGRATION_LOCK = "x'62726967616465'::bigint";
 
 /** `MIGRATIONS[n]` takes the store from version `n` to `n + 1`. A released one is never changed. */
-const MIGRATIONS = [
+export const MIGRATIONS = [
   `CREATE DOMAIN key AS text COLLATE "C";
    CREATE TABLE relay (id text NOT NULL, token text);
    INSERT INTO relay VALUES ('r_' || left(md5(gen_random_uuid()::text), 16));
