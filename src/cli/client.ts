@@ -24,7 +24,10 @@ export interface Interruption {
 
 export function newRequest(command: Request["command"]): Request {
   const env: Request["env"] = {};
-  for (const name of BRIGADE_VARIABLES) env[name] = process.env[name];
+  for (const name of BRIGADE_VARIABLES) {
+    const value = process.env[name];
+    if (value !== undefined) env[name] = value;
+  }
   return { id: newRequestId(), attempt: 0, build: BRIGADE_BUILD, cwd: process.cwd(), pid: process.pid, env, command };
 }
 

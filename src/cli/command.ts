@@ -3,7 +3,7 @@ import { print } from "./stdio.ts";
 
 /** A hook that has heard nothing by now lets the harness go on. Starting a daemon takes a tenth of it. */
 const HOOK_PATIENCE_MS = 1000;
-const STANDALONE = new Set([undefined, "help", "--help", "-h", "--version", "-V", "relay", "doctor", "completion"]);
+const STANDALONE = [undefined, "help", "--help", "-h", "--version", "-V", "relay", "doctor", "completion"];
 
 /**
  * The whole executable, as far as an everyday command is concerned: pass the arguments on, print the answer.
@@ -22,13 +22,14 @@ export async function runCommand(argv: string[]): Promise<number> {
 }
 
 async function runOrdinary(argv: string[]): Promise<number> {
-  const name = argv.find((word) => word !== "--json");
+  // No `find` or `some` here: the runtime compiles each on first use, for a fiftieth of a command's time.
+  const name = argv[0] === "--json" ? argv[1] : argv[0];
   const request = newRequest({ argv });
   // Looking at a daemon, or stopping it, must not make it give way to this build.
   if (name === "daemon") request.build = 0;
-  const readAhead = name === "send" && !argv.some((word) => word.startsWith("--body-file"));
+  const readAhead = name === "send" && !argv.join(" ").includes(" --body-file");
   const options: AskOptions = { show: print, readAhead };
-  const result = STANDALONE.has(name) ? undefined : await attempt(request, options);
+  const result = STANDALONE.includes(name) ? undefined : await attempt(request, options);
   if (typeof result === "number") return result;
 
   const exit = await (await import("./standalone.ts")).runStandalone(argv, result);
