@@ -1,5 +1,4 @@
 import { resolve } from "node:path";
-import { z } from "zod";
 import { BrigadeError, errorBody } from "../core/errors.ts";
 import { failure, type Outcome } from "../core/outcome.ts";
 import { HELPER_RUN } from "../daemon/bots/commands.ts";
@@ -10,29 +9,19 @@ import { real } from "../daemon/team/bindings.ts";
 import type { Request } from "../ipc/protocol.ts";
 import { Call } from "./call.ts";
 import { type Caller, identify } from "./caller.ts";
-import { commandLine, type Invocation } from "./command-line.ts";
+import type { Invocation } from "./command-line.ts";
 import { operationCalled } from "./list.ts";
 import { runOperation, type StdinField } from "./operation.ts";
 import { success } from "./render.ts";
+import { invocationOf, isWellFormed } from "./request.ts";
 
 const utf8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
 
-const requestShape = z.object({
-  id: z.string().regex(/^[0-9a-z]{18}$/),
-  attempt: z.number(),
-  cwd: z.string(),
-  pid: z.number(),
-  env: z.record(z.string(), z.string()),
-  command: z.union([
-    z.object({ operation: z.string(), argv: z.never().optional(), team: z.string().optional() }),
-    z.object({ argv: z.array(z.string()) }),
-  ]),
-});
 const MALFORMED = new BrigadeError("usage", "The request is malformed.", "Use the `brigade` command.");
 
 /** Carries out one request, and answers it. Every error becomes an answer here. */
 export async function dispatch(open: () => Daemon | Promise<Daemon>, request: Request, client: Client): Promise<void> {
-  if (!requestShape.safeParse(request).success) return client.finish(failure(MALFORMED.body, true));
+  if (!isWellFormed(request)) return client.finish(failure(MALFORMED.body, true));
   const isHook = "argv" in request.command && request.command.argv[0] === "hook";
   let json = true;
   let daemon: Daemon | undefined;
@@ -50,16 +39,6 @@ export async function dispatch(open: () => Daemon | Promise<Daemon>, request: Re
     const stored = await daemon?.db.synced().catch(errorBody);
     client.finish(isHook ? { exit: 0 } : failure(stored ?? body, json));
   }
-}
-
-function invocationOf({ command }: Request): Invocation | { outcome: Outcome } {
-  if ("argv" in command) return commandLine().parse(command.argv);
-  return {
-    operation: operationCalled(command.operation),
-    input: { ...(command.input as object) },
-    json: !command.text,
-    team: command.team,
-  };
 }
 
 async function perform(daemon: Daemon, invocation: Invocation, request: Request, client: Client): Promise<Outcome> {
