@@ -159,9 +159,12 @@ async function repeat(team: Team, draft: Draft, message: Message): Promise<Sendi
   return { message, isAccepted: await stored(team, message, isQueued) };
 }
 
-/** Whether the message is accepted by the time that it is on disk, or a moment later. */
-function stored(team: Team, { id }: Message, isQueued: boolean): Promise<boolean> {
-  const synced = team.daemon.db.synced();
-  if (!isQueued) return synced.then(() => true);
-  return Promise.all([team.outbox.accepted(id, team.patience), synced]).then(([accepted]) => accepted);
+/**
+ * Whether the message is accepted by the time that it is on disk, or a moment later. The outbox commits a batch as it
+ * sends it, so mail that waits for its turn needs no sync of its own.
+ */
+async function stored(team: Team, { id }: Message, isQueued: boolean): Promise<boolean> {
+  if (isQueued && (await team.outbox.accepted(id, team.patience))) return true;
+  await team.daemon.db.synced();
+  return !isQueued;
 }
