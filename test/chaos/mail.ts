@@ -5,6 +5,8 @@ import type { Member } from "./member.ts";
 const FRAME = /^<brigade-message [^>]* from="(.*?)" sender="(.*?)".*?\n----\n(.*?)\n\n(.*)\n<\/brigade-message>$/s;
 const LAST_WORD = "That is all.";
 const LOOK_AGAIN_MS = 200;
+/** Queuing is so quick that a run would otherwise spend its messages while the links are down. */
+const REST_WHEN_QUEUED_MS = 100;
 
 function hashOf(body: string) {
   return Bun.hash(body).toString(36);
@@ -56,6 +58,7 @@ export class Writer {
       if (times > 1) continue;
       record({ type: "sent", from, number, status: result.status });
       if (result.status === "accepted") this.accepted++;
+      else await Bun.sleep(REST_WHEN_QUEUED_MS);
     }
   }
 }

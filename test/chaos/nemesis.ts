@@ -3,10 +3,11 @@ import { Dice } from "../kit/simulation/dice.ts";
 import { LANES, type Stage } from "./faults.ts";
 import type { Recorder } from "./history.ts";
 
-/** A fault is most telling when it strikes traffic that flows, so a lane waits for this much between two. */
-const ACCEPTED_BETWEEN = 60;
+/** A fault is most telling when it strikes traffic that flows, so a lane waits for this share of it between two. */
+const SHARE_BETWEEN = 1 / 50;
 
 interface Traffic {
+  messages: number;
   accepted(): number;
   isOver(): boolean;
 }
@@ -28,12 +29,12 @@ export class Nemesis {
   }
 
   /** Resolves with everything put back. */
-  async strike({ accepted, isOver }: Traffic, stage: Pick<Stage, "cluster" | "members">) {
+  async strike({ messages, accepted, isOver }: Traffic, stage: Pick<Stage, "cluster" | "members">) {
     const lanes = LANES.map(async (faults, lane) => {
       const dice = new Dice(this.seed * 1000 + 900 + lane);
       const kinds = Object.keys(faults).filter((kind) => this.kinds.includes(kind));
       for (const deck: string[] = []; kinds.length > 0; ) {
-        const enough = accepted() + ACCEPTED_BETWEEN;
+        const enough = accepted() + messages * SHARE_BETWEEN;
         await eventually(() => accepted() >= enough, "traffic to flow", Number.POSITIVE_INFINITY);
         await Bun.sleep(300 + dice.below(1500));
         if (isOver()) return;

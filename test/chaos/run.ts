@@ -59,7 +59,7 @@ async function underFaults() {
     while (!isCalm) await Promise.all([step(), Bun.sleep(dice.below(Math.ceil(2 * pause)))]);
   };
   await Promise.all([
-    nemesis.strike({ accepted, isOver }, { cluster, members }).then(() => (isCalm = true)),
+    nemesis.strike({ messages: plan.messages, accepted, isOver }, { cluster, members }).then(() => (isCalm = true)),
     ...writers.map((writer) => repeat(() => writer.sendOne(), (spreadMs * writers.length) / plan.messages)),
     ...races.flat().map((race) => repeat(() => race.raceOnce(), BETWEEN_RACES_MS)),
   ]);
