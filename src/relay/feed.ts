@@ -3,7 +3,11 @@ import type { HostedTeam } from "./hosted-team.ts";
 import { type FrameOf, isFullBatch, type RelayFrame, takeBatch } from "./protocol.ts";
 import type { News, StoredMail } from "./store.ts";
 
+type Slot = string | null;
 type Presence = FrameOf<"page">["presence"][number];
+
+/** A longer slot is read again when its turn comes, so that a slow reader keeps little in memory. */
+const MAX_HELD_SLOT = 8 * 1024;
 
 export interface Reader {
   send(frame: RelayFrame): void;
@@ -23,7 +27,8 @@ export class Feed {
   #mailThrough = 0;
   #prunedThrough = 0;
   #mailDue = true;
-  readonly #slotsDue = new Set<string>();
+  /** With its text where that is at hand. */
+  readonly #slotsDue = new Map<string, Slot | undefined>();
   readonly #presenceDue = new Set<string>();
   /** The reader has not been told yet that it has everything. */
   #more = true;
@@ -43,13 +48,19 @@ export class Feed {
     this.hear({ state: false, mailFor: "anyone", slotsOf: "anyone" });
   }
 
-  hear({ mailFor, slotsOf }: News): void {
+  /** `written` has the slots that this node has just stored. */
+  hear({ mailFor, slotsOf }: News, written?: Map<string, Slot>): void {
     this.#mailDue ||= mailFor === "anyone" || mailFor.includes(this.device);
-    this.#note(this.#slotsDue, slotsOf === "anyone" ? this.#activeDevices() : slotsOf);
+    for (const device of this.#others(slotsOf === "anyone" ? this.#activeDevices() : slotsOf)) {
+      const slot = written?.get(device);
+      this.#slotsDue.set(device, slot && slot.length > MAX_HELD_SLOT ? undefined : slot);
+    }
+    this.pump();
   }
 
-  cameOrWent(devices: Iterable<string>): void {
-    this.#note(this.#presenceDue, devices);
+  cameOrWent(devices: readonly string[]): void {
+    for (const device of this.#others(devices)) this.#presenceDue.add(device);
+    this.pump();
   }
 
   acknowledged(): void {
@@ -71,17 +82,16 @@ export class Feed {
     this.reading = this.team.pages.pass(() => this.#sendPage()).catch((error) => this.reader.fail(error));
   }
 
-  #note(due: Set<string>, devices: Iterable<string>): void {
-    if (!this.logOnly) for (const device of devices) if (device !== this.device) due.add(device);
-    this.pump();
+  #others(devices: readonly string[]): string[] {
+    return this.logOnly ? [] : devices.filter((device) => device !== this.device);
   }
 
   async #sendPage(): Promise<void> {
-    const slots = this.#slotsDue.size > 0 ? await this.#takeSlots() : new Map<string, string | undefined>();
+    const slots = this.#slotsDue.size > 0 ? await this.#takeSlots() : new Map<string, Slot>();
     const events = await this.#takeEvents();
     // A slot is checked against the log that its author had read, so it waits until the reader has all of that.
     const isFull = isFullBatch(events);
-    if (isFull) for (const device of slots.keys()) this.#slotsDue.add(device);
+    if (isFull) this.#putBack(slots.keys());
     const presence = isFull ? [] : this.#takePresence(slots);
     const more = isFull || isFullBatch(presence.map(({ slot }) => slot ?? ""));
     if (events.length === 0 && presence.length === 0 && !this.#more) {
@@ -93,15 +103,29 @@ export class Feed {
     this.reader.send({ type: "page", events, presence, more });
   }
 
-  async #takeSlots(): Promise<Map<string, string | undefined>> {
-    const { team } = this;
-    const wanted = [...this.#slotsDue];
+  async #takeSlots(): Promise<Map<string, Slot>> {
+    const due = new Map(this.#slotsDue);
     this.#slotsDue.clear();
-    const slots = await team.store.slots(team.id, wanted);
-    for (const device of wanted.slice(slots.length)) this.#slotsDue.add(device);
-    // Their authors may have read further on another node than this one has heard.
-    await team.refresh();
-    return new Map(wanted.slice(0, slots.length).map((device, index) => [device, slots[index] ?? undefined]));
+    const unread = [...due.keys()].filter((device) => due.get(device) === undefined);
+    if (unread.length > 0) {
+      const slots = await this.team.store.slots(this.team.id, unread);
+      for (const [index, device] of unread.entries()) due.set(device, slots[index]);
+      // Their authors may have read further on another node than this one has heard.
+      await this.team.refresh();
+    }
+    const atHand = due.entries().filter((entry): entry is [string, Slot] => entry[1] !== undefined);
+    const taken = new Map(
+      takeBatch(
+        () => atHand.next().value,
+        ([, slot]) => Buffer.byteLength(slot ?? ""),
+      ),
+    );
+    this.#putBack(due.keys().filter((device) => !taken.has(device)));
+    return taken;
+  }
+
+  #putBack(devices: Iterable<string>): void {
+    for (const device of devices) this.#slotsDue.getOrInsert(device, undefined);
   }
 
   async #takeEvents(): Promise<string[]> {
@@ -138,11 +162,11 @@ export class Feed {
     return takeBatch(next, (event) => Buffer.byteLength(event));
   }
 
-  #takePresence(slots: Map<string, string | undefined>): Presence[] {
+  #takePresence(slots: Map<string, Slot>): Presence[] {
     const devices = this.#lastAllowed() === Number.POSITIVE_INFINITY ? [...this.#presenceDue.union(slots)] : [];
     this.#presenceDue.clear();
     const { online } = this.team.state;
-    return devices.map((device) => ({ device, online: online.includes(device), slot: slots.get(device) }));
+    return devices.map((device) => ({ device, online: online.includes(device), slot: slots.get(device) ?? undefined }));
   }
 
   #reach(): number {

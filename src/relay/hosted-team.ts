@@ -170,7 +170,7 @@ export class HostedTeam {
     }
     // Mail need not wait for our disk: if we lose it, its sender repeats it and its reader drops the repeat.
     const news = newsOf(change);
-    for (const feed of this.feeds.values()) feed.hear(news);
+    for (const feed of this.feeds.values()) feed.hear(news, change.slots);
     if (change.linked) await this.#reload();
     return taken;
   }
@@ -186,8 +186,8 @@ export class HostedTeam {
   async #reload(): Promise<void> {
     const before = this.state;
     this.state = await this.store.load(this.id, before === UNREAD ? undefined : before);
-    const cameOrWent = new Set(before.online).symmetricDifference(new Set(this.state.online));
-    if (cameOrWent.size > 0) for (const feed of this.feeds.values()) feed.cameOrWent(cameOrWent);
+    const cameOrWent = [...new Set(before.online).symmetricDifference(new Set(this.state.online))];
+    if (cameOrWent.length > 0) for (const feed of this.feeds.values()) feed.cameOrWent(cameOrWent);
     if (this.state.head.position > before.head.position) await this.#sync();
   }
 

@@ -89,6 +89,15 @@ export function relayContract(open: () => Promise<Backend>) {
     for (const request of requests) await expect(request()).rejects.toThrow("not in the team");
   });
 
+  test.each([10, 300_000])("passes a slot of %d bytes on to a device that is connected", async (bytes) => {
+    await using pair = await start();
+    const { alice, bob, content } = pair;
+    const slot = alice.sign({ kind: "slot", number: 1, content: { ...content, sealed: "x".repeat(bytes) } });
+    await alice.transport.append([slot]);
+    await eventually(() => bob.presence.get(alice.identity.device)?.slot, "the slot");
+    expect(sha256(bob.presence.get(alice.identity.device).slot)).toBe(sha256(slot));
+  });
+
   test("hands out a backlog of many pages whole, with each piece of mail at its place in the log", async () => {
     await using pair = await start();
     const { alice, bob, content } = pair;

@@ -87,7 +87,7 @@ export class Device implements Replica {
       if (isTeamWide(event)) expect(this.log.offer(event.text)).toBeUndefined();
       else this.mail.push(event.text);
     }
-    for (const entry of presence) this.presence.set(entry.device, entry);
+    for (const entry of presence) this.presence.set(entry.device, { ...this.presence.get(entry.device), ...entry });
   }
 
   linkChanged() {}
