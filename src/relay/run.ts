@@ -54,7 +54,12 @@ export async function runRelay(options: RunOptions, announce: (relay: RunningRel
     "Check --listen, and --tls-cert and --tls-key if given.",
     () => {
       const tls = tlsCert && tlsKey ? { cert: readFileSync(tlsCert), key: readFileSync(tlsKey) } : undefined;
-      return serveRelay(relay, metrics, { hostname: host.replace(/^\[|\]$/g, ""), port, tls });
+      return serveRelay(relay, metrics, {
+        hostname: host.replace(/^\[|\]$/g, ""),
+        port,
+        tls,
+        isBehindProxy: !!options.publicUrl,
+      });
     },
   );
 

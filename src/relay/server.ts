@@ -9,16 +9,18 @@ import type { Relay } from "./relay.ts";
 /** Devices ping four times as often, so one that is silent for this long has gone. */
 const IDLE_SECONDS = 60;
 
-export interface Address {
+export interface Serving {
   hostname: string;
   port: number;
   tls?: TLSOptions;
+  /** Then a caller on this host may be anyone, since not every proxy says what it forwards. */
+  isBehindProxy: boolean;
 }
 
 type RelayServer = Server<{ link?: ChannelListener }>;
 
 /** Serves a relay over WebSocket, and its blobs over HTTP, at any path, so that a proxy may put it under any prefix. */
-export function serveRelay(relay: Relay, metrics: Metrics, address: Address): RelayServer {
+export function serveRelay(relay: Relay, metrics: Metrics, { isBehindProxy, ...address }: Serving): RelayServer {
   async function answer(request: Request, server: RelayServer): Promise<Response | undefined> {
     if (request.headers.has("upgrade")) {
       if (!(await relay.isReady())) return notReady();
@@ -32,7 +34,7 @@ export function serveRelay(relay: Relay, metrics: Metrics, address: Address): Re
         return (await relay.isReady()) ? new Response("ready\n") : notReady();
       case "/metrics":
         if (mayReadMetrics(request, server)) return metrics.response();
-        return new Response("Ask from this host, or send the relay's token as a bearer token.\n", { status: 403 });
+        return new Response("Send the relay's token as a bearer token.\n", { status: 403 });
       default:
         return new Response("Brigade relay\n");
     }
@@ -42,7 +44,7 @@ export function serveRelay(relay: Relay, metrics: Metrics, address: Address): Re
     const { headers } = request;
     const token = /^bearer (.+)$/i.exec(headers.get("authorization") ?? "")?.[1];
     if (token) return relay.acceptsToken(token);
-    const isForwarded = headers.has("x-forwarded-for") || headers.has("forwarded");
+    const isForwarded = isBehindProxy || headers.has("x-forwarded-for") || headers.has("forwarded");
     return !isForwarded && /^(::1|(::ffff:)?127\..+)$/.test(server.requestIP(request)?.address ?? "");
   }
 

@@ -55,6 +55,11 @@ test("a relay reports its health, counts what it does, and shows the counts to i
   expect(await statusOf("/metrics", { ...proxied, authorization: `Bearer ${RELAY_TOKEN}` })).toBe(200);
 });
 
+test("a relay with a public address trusts no caller with its counts for being on its host", async () => {
+  await using relay = await startRelay("--public-url", "https://relay.example.test");
+  expect((await fetch(`http://127.0.0.1:${relay.port}/metrics`)).status).toBe(403);
+});
+
 test("told to stop, a relay answers what it has stored, exits with 0, and logs only JSON without content", async () => {
   await using relay = await startRelay();
   await using pair = await pairOn(relay);
