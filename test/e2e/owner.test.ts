@@ -68,6 +68,7 @@ test("an agent can run nothing that is not declared routine", async () => {
     "team move": [relay.url],
     "team revoke": ["bob"],
     "team use": ["--none"],
+    "usage early-reset": ["--account", "default", "--from", "x", "--to", "y"],
   };
   const state = () => Promise.all(["config list", "team list"].map((name) => owner.ok(name.split(" "))));
   const before = await state();
