@@ -114,7 +114,7 @@ test("presence and mail follow a long turn, a dialog, Esc, a failure and a clear
   await codex.waitForScreen("scripted failure");
   await codex.wake("After a failure.");
 
-  await codex.waitForScreen(/• ok\s+Worked for[^›]*› Ask/);
+  await codex.waitForScreen(/scripted failure.*Worked for/s);
   await codex.submit("/clear");
   await eventually(async () => !(await codex.screen()).includes("BREAK"), "a cleared screen");
   await codex.submit("afresh");

@@ -80,6 +80,10 @@ sandbox_mode = "workspace-write"
 [analytics]
 enabled = false
 
+# Tips come at random, between a reply and the end of its turn.
+[tui]
+show_tooltips = false
+
 [features]
 daemon_updates = false
 plugins = false
