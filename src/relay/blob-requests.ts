@@ -108,7 +108,7 @@ async function put(team: HostedTeam, device: string, request: Request, file: str
   const { chunks } = team.store;
   const transfer = { device, charge: 0 };
   using _ = startTransfer(team, transfer);
-  const bytes = await request.bytes();
+  const bytes = new Uint8Array(await request.arrayBuffer());
   if (bytes.length > MAX_BLOB_BYTES || sha256(bytes) !== hash) return refuse("bad_chunk");
   if (team.state.departed) return refuse("moved");
   if (chargeFor(bytes.length) > roomForFiles(team)) {
@@ -117,6 +117,8 @@ async function put(team: HostedTeam, device: string, request: Request, file: str
   // It is charged at once, so that writers cannot race past the limit.
   transfer.charge = chargeFor(bytes.length);
   await chunks.put(team.id, file, hash, bytes);
+  // This frees it now. The collector would let tens of megabytes of spent chunks pile up.
+  bytes.buffer.transfer(0);
   await team.refresh();
   return done();
 }
