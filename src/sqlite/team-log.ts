@@ -4,6 +4,22 @@ import type { LogView } from "../core/judge.ts";
 import type { Membership } from "../core/membership.ts";
 import type { Database } from "./database.ts";
 
+export function hashAt(db: Database, team: string, position: number): string | undefined {
+  return db.value("SELECT hash FROM log WHERE team = ? AND position = ?", team, position);
+}
+
+export function eventAt(db: Database, team: string, position: number): string | undefined {
+  return db.value("SELECT event FROM log WHERE team = ? AND position = ?", team, position);
+}
+
+export function isLogged(db: Database, team: string, { id, author }: Pick<Event, "id" | "author">): boolean {
+  return !!db.value("SELECT 1 FROM log WHERE team = ? AND id = ? AND author = ?", team, id, author);
+}
+
+export function saveMembership(db: Database, team: string, membership: Membership | undefined): void {
+  db.run("INSERT OR REPLACE INTO memberships VALUES (?, ?)", team, JSON.stringify(membership));
+}
+
 /** One team's log in the tables `log` and `memberships`, with its fold kept beside it. */
 export class TeamLog implements LogView {
   head: Head;
@@ -22,15 +38,15 @@ export class TeamLog implements LogView {
   hashAt(position: number): string | undefined {
     if (position === this.head.position) return this.head.hash;
     if (position === 0) return LOG_START.hash;
-    return this.db.value("SELECT hash FROM log WHERE team = ? AND position = ?", this.team, position);
+    return hashAt(this.db, this.team, position);
   }
 
   eventAt(position: number): string | undefined {
-    return this.db.value("SELECT event FROM log WHERE team = ? AND position = ?", this.team, position);
+    return eventAt(this.db, this.team, position);
   }
 
-  has({ id, author }: Pick<Event, "id" | "author">): boolean {
-    return !!this.db.value("SELECT 1 FROM log WHERE team = ? AND id = ? AND author = ?", this.team, id, author);
+  has(event: Pick<Event, "id" | "author">): boolean {
+    return isLogged(this.db, this.team, event);
   }
 
   /** Gives up this copy of the log for another, whose events must have passed `judge`. */
@@ -48,7 +64,6 @@ export class TeamLog implements LogView {
     this.db.insert("log", { team, ...head, id: event.id, author: event.author, event: event.text });
     this.head = head;
     this.membership = fold(this.membership, event, head.position);
-    if (!changesMembership(event)) return;
-    this.db.run("INSERT OR REPLACE INTO memberships VALUES (?, ?)", team, JSON.stringify(this.membership));
+    if (changesMembership(event)) saveMembership(this.db, team, this.membership);
   }
 }

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { Database } from "../../sqlite/database.ts";
-import { TeamLog } from "../../sqlite/team-log.ts";
+import { eventAt, hashAt, isLogged, saveMembership, TeamLog } from "../../sqlite/team-log.ts";
 import { takeBatch } from "../protocol.ts";
 import type { Change, EventName, Recalled, RelayStore, StoredMail, StoreListener, TeamState } from "../store.ts";
 import { ChunkFolder } from "./chunk-folder.ts";
@@ -34,12 +34,11 @@ export class SqliteStore implements RelayStore {
   }
 
   async recall(team: string, positions: number[], events: EventName[]): Promise<Recalled> {
-    const at = "SELECT position, hash FROM log WHERE team = ? AND position = ?";
-    const named = "SELECT 1 FROM log WHERE team = ? AND id = ? AND author = ?";
-    return {
-      hashes: positions.flatMap((position) => this.#db.all(at, team, position)),
-      known: events.filter(({ id, author }) => this.#db.value(named, team, id, author)),
-    };
+    const hashes = positions.flatMap((position) => {
+      const hash = hashAt(this.#db, team, position);
+      return hash ? { position, hash } : [];
+    });
+    return { hashes, known: events.filter((event) => isLogged(this.#db, team, event)) };
   }
 
   async write(change: Change): Promise<number> {
@@ -59,9 +58,8 @@ export class SqliteStore implements RelayStore {
   }
 
   async log(team: string, after: number, through: number): Promise<string[]> {
-    const sql = "SELECT event FROM log WHERE team = ? AND position = ?";
     let position = after;
-    const next = (): string | undefined => (position < through ? this.#db.value(sql, team, ++position) : undefined);
+    const next = (): string | undefined => (position < through ? eventAt(this.#db, team, ++position) : undefined);
     return takeBatch(next, (event) => Buffer.byteLength(event));
   }
 
@@ -106,9 +104,7 @@ export class SqliteStore implements RelayStore {
       bytes += Buffer.byteLength(entry.event);
       db.insert("log", { team, ...entry, bytesSoFar: bytesBefore + bytes });
     }
-    if (after.membership !== before.membership) {
-      db.run("INSERT OR REPLACE INTO memberships VALUES (?, ?)", team, JSON.stringify(after.membership));
-    }
+    if (after.membership !== before.membership) saveMembership(db, team, after.membership);
     if (after.departed !== before.departed) {
       db.run(after.departed ? "INSERT INTO departed VALUES (?)" : "DELETE FROM departed WHERE team = ?", team);
     }
