@@ -8,11 +8,11 @@ export class Turnstile {
     private readonly next?: Turnstile,
   ) {}
 
-  async pass(work: () => Promise<void>): Promise<void> {
+  async pass<Result>(work: () => Promise<Result>): Promise<Result> {
     if (this.free > 0) this.free--;
     else await new Promise<void>((resolve) => this.#waiting.push(resolve));
     try {
-      await (this.next ? this.next.pass(work) : work());
+      return await (this.next ? this.next.pass(work) : work());
     } finally {
       const admit = this.#waiting.shift();
       if (admit) admit();

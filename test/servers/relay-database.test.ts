@@ -1,9 +1,11 @@
-import { afterAll, beforeAll, expect, test } from "bun:test";
+import { afterAll, beforeAll, expect, spyOn, test } from "bun:test";
 import { SQL } from "bun";
 import { sha256 } from "../../src/crypto/hash.ts";
+import { Bucket } from "../../src/relay/postgres/bucket.ts";
 import { connect } from "../../src/relay/postgres/connect.ts";
 import { HASHES, KNOWN, LOG, MAIL } from "../../src/relay/postgres/reads.ts";
 import { migrate } from "../../src/relay/postgres/schema.ts";
+import { PostgresStore } from "../../src/relay/postgres/store.ts";
 import { Interrupted } from "../../src/transport/blobs.ts";
 import { dialServer } from "../../src/transport/dial.ts";
 import { RelayBlobs } from "../../src/transport/relay-blobs.ts";
@@ -143,4 +145,34 @@ test.concurrent("a page reads its own rows alone, whatever size the tables had w
       expect(plan).not.toMatch(/Seq Scan|Bitmap|Filter: (?!\(measured|\(+(asked|found)\.team)/);
     }
   }
+});
+
+/** Every wait of a minute or more in this process ends after a tenth of a second. */
+function hurried() {
+  const real = setTimeout;
+  return spyOn(globalThis, "setTimeout").mockImplementation((run, delay) => real(run, delay < 60_000 ? delay : 100));
+}
+
+test("a statement about files that hangs has the store opened anew", async () => {
+  const database = await postgres.database();
+  const failures: string[] = [];
+  const listener = { hosts: () => false, heard() {}, failed: ({ message }) => failures.push(message) };
+  const store = await PostgresStore.open(database, undefined, listener);
+  await using sql = new SQL(database, { max: 1 });
+  await sql`BEGIN`;
+  await sql`LOCK brigade.chunks`;
+  using _ = hurried();
+  await expect(store.chunks.files("team")).rejects.toThrow("The database does not answer.");
+  expect(failures).toEqual(["The database does not answer."]);
+  await sql`ROLLBACK`;
+});
+
+test("a bucket that takes a request and says nothing is given up on", async () => {
+  using silent = Bun.listen({ hostname: "127.0.0.1", port: 0, socket: { data() {} } });
+  using _ = hurried();
+  const bucket = new Bucket(`http://127.0.0.1:${silent.port}/files`, {
+    accessKeyId: "key",
+    secretAccessKey: "hunter2",
+  });
+  await expect(bucket.check()).rejects.toThrow("S3 storage does not answer.");
 });

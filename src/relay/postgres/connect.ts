@@ -42,10 +42,16 @@ export async function unlessLocked<Result>(statement: PromiseLike<Result>): Prom
   }
 }
 
+export class Unanswered extends Error {}
+
 /** A connection can go silent alone, as when a firewall forgets it, and all that waits in line behind it would too. */
-export function promptly<Result>(work: PromiseLike<Result>, milliseconds = ANSWER_WITHIN): Promise<Result> {
+export function promptly<Result>(
+  work: PromiseLike<Result>,
+  milliseconds = ANSWER_WITHIN,
+  who = "The database",
+): Promise<Result> {
   const { promise, resolve, reject } = Promise.withResolvers<Result>();
-  const timer = setTimeout(() => reject(new Error("The database does not answer.")), milliseconds).unref();
+  const timer = setTimeout(() => reject(new Unanswered(`${who} does not answer.`)), milliseconds).unref();
   work.then(resolve, reject);
   return promise.finally(() => clearTimeout(timer));
 }

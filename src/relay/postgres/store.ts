@@ -4,10 +4,11 @@ import { MINUTE } from "../../core/time.ts";
 import { newSecret } from "../../crypto/identity.ts";
 import { BATCH_BYTES } from "../protocol.ts";
 import type { Change, EventName, Recalled, RelayStore, StoredMail, StoreListener, TeamState } from "../store.ts";
+import { Turnstile } from "../turnstile.ts";
 import { batched } from "./batch.ts";
 import type { Bucket } from "./bucket.ts";
 import { DatabaseChunks } from "./chunks.ts";
-import { connect, IMPATIENT, promptly, unlessLocked } from "./connect.ts";
+import { connect, IMPATIENT, promptly, Unanswered, unlessLocked } from "./connect.ts";
 import { Node } from "./node.ts";
 import { HASHES, KNOWN, LOAD, LOG, MAIL, SLOTS } from "./reads.ts";
 import { migrate } from "./schema.ts";
@@ -16,9 +17,10 @@ import { parametersFor, WRITE, WRITE_UNLOCKED, weightOf } from "./write.ts";
 const REQUESTS_PER_QUERY = 64;
 /** Files have connections of their own, so that a transfer never stands in line before mail. */
 const CONNECTIONS = { events: 8, files: 4 };
-/** One frame of mail to a large team can be a gigabyte of rows. */
+/** One frame of mail to a large team can be a gigabyte of rows, and so can a file that is dropped. */
 const HEAVY_WITHIN = 2 * MINUTE;
 
+const WITH_OLD_MAIL = "SELECT DISTINCT team::text FROM mail WHERE at < $1";
 const EXPIRE_MAIL = `
   WITH locked AS (SELECT id FROM teams WHERE id = $1 FOR UPDATE),
   removed AS (DELETE FROM mail WHERE team = (TABLE locked) AND at < $2 RETURNING octet_length(event) AS bytes)
@@ -44,6 +46,8 @@ export class PostgresStore implements RelayStore {
   readonly chunks: DatabaseChunks;
   readonly #sql: SQL;
   readonly #fileSql: SQL;
+  /** A statement's time counts from when it gets a connection, so a long line is not taken for a dead database. */
+  readonly #fileTurns = new Turnstile(CONNECTIONS.files);
   readonly #node: Node;
   #isOpen = false;
 
@@ -76,7 +80,7 @@ export class PostgresStore implements RelayStore {
   ) {
     this.#sql = connect(url, CONNECTIONS.events, IMPATIENT);
     this.#fileSql = connect(url, CONNECTIONS.files);
-    this.chunks = new DatabaseChunks(this.#fileSql, bucket);
+    this.chunks = new DatabaseChunks((statement, parameters) => this.#slowQuery(statement, parameters), bucket);
     this.#node = new Node(this.#sql, { ...listener, failed: (error) => this.#fail(error) });
   }
 
@@ -126,8 +130,8 @@ export class PostgresStore implements RelayStore {
 
   async expire(time: number): Promise<void> {
     const before = new Date(time);
-    for (const { team } of await this.#fileSql`SELECT DISTINCT team::text FROM mail WHERE at < ${before}`) {
-      await this.#fileSql.unsafe(EXPIRE_MAIL, [team, before]);
+    for (const { team } of await this.#slowQuery<{ team: string }>(WITH_OLD_MAIL, [before])) {
+      await this.#slowQuery(EXPIRE_MAIL, [team, before]);
     }
     await this.chunks.expire(before);
   }
@@ -167,6 +171,15 @@ export class PostgresStore implements RelayStore {
 
   #query<Row>(statement: string, parameters: string[]): Promise<Row[]> {
     return this.#answerOf(this.#sql.unsafe(statement, parameters));
+  }
+
+  /** For files and expiry. An error here is its caller's alone, but a connection that hangs has to be replaced. */
+  async #slowQuery<Row>(statement: string, parameters: unknown[]): Promise<Row[]> {
+    try {
+      return await this.#fileTurns.pass(() => promptly(this.#fileSql.unsafe(statement, parameters), HEAVY_WITHIN));
+    } catch (error) {
+      throw error instanceof Unanswered ? this.#fail(error) : error;
+    }
   }
 
   async #answerOf<Result>(statement: PromiseLike<Result>, within?: number): Promise<Result> {
