@@ -2,7 +2,7 @@ import { expect, test } from "bun:test";
 import { parseEvent } from "../../src/core/event.ts";
 import { behindProxy, dropNextFrom } from "../kit/losses.ts";
 import { editStore } from "../kit/mail.ts";
-import { syncOf, untilUp } from "../kit/membership.ts";
+import { asOwner, syncOf, untilUp } from "../kit/membership.ts";
 import { deviceOf } from "../kit/stores.ts";
 import { startTeam } from "../kit/team.ts";
 
@@ -48,6 +48,18 @@ test("a lost parcel is missed whole, and sent again in order", async () => {
   await alice.send("bob", "4");
   expect(await bob.nextBodies(4)).toEqual([...BODIES, "4"]);
   expect((await syncOf(bob)).alarms.join()).toContain("lost or withheld 3 events");
+});
+
+test("a malformed piece spoils none of the others, and the owner hears of it", async () => {
+  await using team = await startBacklog();
+  const { alice, bob, relay, pieces } = team;
+  const spoil = "UPDATE outbox SET content = json_set(content, '$.priority', 7) WHERE content ->> 'body' = '2'";
+  await editStore(alice.machine, spoil);
+  await relay.start();
+  await untilUp(alice);
+  expect((await bob.nextBodies(2)).slice(0, 2)).toEqual(["1", "3"]);
+  expect(pieces[0]).toBe(3);
+  expect(JSON.stringify((await asOwner(bob, "cards")).notices)).toContain("does not follow the protocol");
 });
 
 test("a device that has not said that it reads parcels gets each piece alone", async () => {
