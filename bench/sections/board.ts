@@ -53,7 +53,8 @@ async function changeAgainstMessage(rig: Rig): Promise<Row> {
     },
   });
   const what = "`task done` until its requester is notified, through a relay";
-  return { what, unit: "ms", figure: times.change, baseline: { name: "a message", figure: times.message } };
+  const baseline = { name: "a message", figure: times.message };
+  return { what, unit: "ms", figure: times.change, baseline, goal: { atMost: 1 } };
 }
 
 /** Whole processes on a small and a large board, and a change on its way to another machine. */
