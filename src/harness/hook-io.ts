@@ -4,6 +4,9 @@ import type { Outcome } from "../core/outcome.ts";
 
 export const nativeId = z.string().min(1).max(200);
 
+/** Any tool may have an input of the same name, with any value. */
+export const toolText = z.string().optional().catch(undefined);
+
 export function printJson(fields: object): Outcome {
   return { stdout: JSON.stringify(fields), exit: 0 };
 }

@@ -8,7 +8,7 @@ import { isPlainSend } from "../../core/shell.ts";
 import type { Environment } from "../../platform/paths.ts";
 import { contextAfter, denial, hookOutput, NEEDLESS_WAKE } from "../claude-shape.ts";
 import type { Happening, HookEvent, HookReply } from "../harness.ts";
-import { nativeId } from "../hook-io.ts";
+import { nativeId, toolText } from "../hook-io.ts";
 import { statusFile } from "./status.ts";
 
 export const EDITING_TOOLS = new Set(["Edit", "MultiEdit", "Write", "NotebookEdit"]);
@@ -23,13 +23,7 @@ const hookInput = z.object({
   error: z.unknown().optional(),
   prompt: z.string().optional(),
   tool_name: z.string().optional(),
-  tool_input: z
-    .object({
-      command: z.unknown().optional(),
-      file_path: z.unknown().optional(),
-      notebook_path: z.unknown().optional(),
-    })
-    .optional(),
+  tool_input: z.object({ command: toolText, file_path: toolText, notebook_path: toolText }).catch({}),
   tool_calls: z.array(z.object({ tool_name: z.string() })).optional(),
 });
 type HookInput = z.infer<typeof hookInput>;
@@ -59,10 +53,7 @@ function happeningOf(input: HookInput): Happening {
       if (!input.prompt?.startsWith("<task-notification>")) return { kind: "prompt", from: "person" };
       return { kind: "prompt", from: isOnlyOurWake(input.prompt) ? "wake" : "harness" };
     case "PreToolUse":
-      if (EDITING_TOOLS.has(input.tool_name ?? "")) {
-        return { kind: "edit", paths: [String(input.tool_input?.file_path ?? input.tool_input?.notebook_path)] };
-      }
-      return { kind: "command", text: shellCommandOf(input) };
+      return beforeTool(input);
     case "PostToolBatch":
       return { kind: "tool-boundary", edited: !!input.tool_calls?.some((call) => EDITING_TOOLS.has(call.tool_name)) };
     case "PermissionRequest":
@@ -77,9 +68,15 @@ function happeningOf(input: HookInput): Happening {
   }
 }
 
+function beforeTool(input: HookInput): Happening {
+  const path = input.tool_input.file_path ?? input.tool_input.notebook_path;
+  if (path && EDITING_TOOLS.has(input.tool_name ?? "")) return { kind: "edit", paths: [path] };
+  return { kind: "command", text: shellCommandOf(input) };
+}
+
 /** Another tool may have an input called `command` too. */
 function shellCommandOf({ tool_name, tool_input }: HookInput): string {
-  return tool_name === "Bash" ? String(tool_input?.command ?? "") : "";
+  return tool_name === "Bash" ? (tool_input.command ?? "") : "";
 }
 
 /** A needless wake is cancelled, which must never take another tool's notification with it. */

@@ -5,6 +5,7 @@ import type { Outcome } from "../../core/outcome.ts";
 import type { Environment } from "../../platform/paths.ts";
 import { contextAfter, denial, hookOutput, NEEDLESS_WAKE } from "../claude-shape.ts";
 import type { Happening, HookEvent, HookReply } from "../harness.ts";
+import { toolText } from "../hook-io.ts";
 import { hostOf } from "./host.ts";
 import { codexFolder, type Thread } from "./thread.ts";
 
@@ -25,7 +26,7 @@ const hookInput = z.object({
   source: z.string().optional(),
   prompt: z.string().optional(),
   tool_name: z.string().optional(),
-  tool_input: z.object({ command: z.unknown().optional(), args: z.unknown().optional() }).optional().catch(undefined),
+  tool_input: z.object({ command: toolText, args: z.array(z.string()).optional() }).catch({}),
 });
 type HookInput = z.infer<typeof hookInput>;
 
@@ -72,15 +73,14 @@ function happeningOf(input: HookInput): Happening {
 }
 
 /** A call of one of Brigade's own tools counts as the command that it stands for. */
-function beforeTool({ tool_name, tool_input, cwd }: HookInput): Happening {
-  const command = String(tool_input?.command ?? "");
+function beforeTool({ tool_name, tool_input: { command = "", args = [] }, cwd }: HookInput): Happening {
   switch (tool_name) {
     case "Bash":
       return { kind: "command", text: command };
     case INBOX_TOOL:
       return { kind: "command", text: "brigade inbox read" };
     case RUN_TOOL:
-      return { kind: "command", text: ["brigade", tool_input?.args].flat().join(" ") };
+      return { kind: "command", text: ["brigade", ...args].join(" ") };
     case PATCH:
       return {
         kind: "edit",
