@@ -1,13 +1,9 @@
 import { ImapFlow } from "imapflow";
-import PostalMime, { type Email } from "postal-mime";
 import type { BrigadeError } from "../core/errors.ts";
 import { DAY, MINUTE, SECOND } from "../core/time.ts";
-import { digest } from "../crypto/hash.ts";
 import { stayConnected } from "../gateway/reconnect.ts";
 import { type EmailAccount, endpointOf, serverFailure } from "./account.ts";
-
-/** Room for 25 MB of attachments once they are encoded. */
-export const MAX_EMAIL_BYTES = 40 * 1024 * 1024;
+import { type IncomingEmail, MAX_EMAIL_BYTES, parseEmail } from "./parse.ts";
 
 /** How far a mailbox has been read. Plain JSON. */
 export interface ReadPosition {
@@ -15,15 +11,6 @@ export interface ReadPosition {
   uid: number;
   /** When the last mail came in. It finds the place again after the server has renumbered the mailbox. */
   at: number;
-}
-
-export interface IncomingEmail {
-  /** The same whenever this mail comes again, as it may after a crash or a renumbering. */
-  key: string;
-  source: Buffer;
-  email: Email;
-  /** Set when `email` has only the headers. */
-  flaw?: "too large" | "unreadable";
 }
 
 export interface MailboxReader {
@@ -154,23 +141,19 @@ interface Entry {
   at: number;
 }
 
+/** A server may slip in rows about what another reader has done. Those have no size. */
 async function list(client: ImapFlow, range: string | { since: Date }): Promise<Entry[]> {
-  const found = await client.fetchAll(range, { uid: true, size: true, internalDate: true }, { uid: true });
-  return found
+  const rows = await client.fetchAll(range, { uid: true, size: true, internalDate: true }, { uid: true });
+  return rows
+    .filter(({ size }) => size !== undefined)
     .map(({ uid, size = 0, internalDate = 0 }) => ({ uid, size, at: new Date(internalDate).getTime() }))
     .sort((a, b) => a.uid - b.uid);
 }
 
 /** Undefined if someone has deleted it meanwhile. */
 async function download(client: ImapFlow, { uid, size }: Entry): Promise<IncomingEmail | undefined> {
-  const fits = size <= MAX_EMAIL_BYTES;
-  const [found] = await client.fetchAll(String(uid), { headers: true, source: fits }, { uid: true });
+  const found = await client.fetchOne(String(uid), { headers: true, source: size <= MAX_EMAIL_BYTES }, { uid: true });
   if (!client.usable) throw new Error("The connection ended");
-  if (!found?.headers) return undefined;
-  const { headers, source = headers } = found;
-  const whole = fits ? await PostalMime.parse(source).catch(() => undefined) : undefined;
-  const email = whole ?? (await PostalMime.parse(headers.subarray(0, 64 * 1024)));
-  const key = digest(email.from?.address ?? "", email.messageId ?? headers.toString("latin1"));
-  if (whole) return { key, source, email };
-  return { key, source, email, flaw: fits ? "unreadable" : "too large" };
+  const { headers, source } = found || {};
+  return headers && parseEmail(headers, source);
 }

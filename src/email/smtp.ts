@@ -56,7 +56,12 @@ function holdBytesFor(server: Server, departure: Departure): void {
     yield* bytes;
   }
   server.use("stream", ({ message }, done) => {
-    message.processFunc((bytes) => Readable.from(after(departure.begin(), bytes)));
+    message.processFunc((bytes) => {
+      const ready = departure.begin();
+      // It fails the mail once the bytes are read, which may be later or never.
+      ready.catch(() => undefined);
+      return Readable.from(after(ready, bytes));
+    });
     done();
   });
 }

@@ -62,7 +62,7 @@ export interface Port {
 
 /** Marks the time in which only the provider knows whether it has a message. */
 export interface Departure {
-  /** Must have resolved before the provider can take the message. */
+  /** Must have resolved before the provider can take the message. It rejects once the gateway has stopped. */
   begin(): Promise<void>;
   /** The provider certainly has not taken it. */
   cancel(): void;

@@ -39,7 +39,7 @@ export class Gateway implements Port {
   async receive(message: Incoming): Promise<void> {
     const { links, team } = this.desk;
     // An answer can overtake the provider's word that it has taken our message.
-    if (message.answers.length > 0 && !links.find(message.answers)) await this.outbound.round;
+    if (message.answers.length > 0 && !links.find(message)) await this.outbound.round;
     await receive(this.desk, message);
     await team.daemon.db.synced();
   }

@@ -25,7 +25,7 @@ export async function receive(desk: Desk, incoming: Incoming): Promise<void> {
   const sender = outsideShape.shape.sender.safeParse(incoming.sender).data;
   if (incoming.automatic || !sender) return mention(desk, incoming);
 
-  const link = links.find(incoming.answers);
+  const link = links.find(incoming);
   const earlier = link && team.daemon.messages.at(link.message);
   const thread = earlier?.thread ?? id;
   const { target, text } = route(desk, incoming, earlier);

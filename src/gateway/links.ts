@@ -1,12 +1,14 @@
 import { HOUR } from "../core/time.ts";
 import type { Message } from "../daemon/mail/messages.ts";
 import type { Database } from "../sqlite/database.ts";
-import type { Thread } from "./channel.ts";
+import type { Incoming, Thread } from "./channel.ts";
 
 /** Messages in an hour, each way, with one person or in one thread. Two programs that answer each other stop here. */
 export const CAP = 30;
 /** A sender chooses how many earlier messages theirs names. */
 const MAX_REFS = 50;
+/** Of a link: its message is the team's, or truly from the person whom it names. */
+const IS_GENUINE = "(SELECT outside IS NULL OR outside ->> 'authenticated' FROM messages WHERE number = message)";
 
 type Direction = "in" | "out";
 
@@ -35,12 +37,16 @@ export class Links {
     return this.db.get("SELECT * FROM gatewayLinks WHERE message = ? AND gateway = ?", number, this.gateway);
   }
 
-  /** The latest message under the first of these refs that is known. */
-  find(refs: readonly string[]): Link | undefined {
-    const sql = "SELECT * FROM gatewayLinks WHERE gateway = ? AND ref = ? ORDER BY message DESC LIMIT 1";
-    return Iterator.from(refs)
+  /**
+   * The latest message under the first of these refs that is known. The team's and the sender's own come first, or
+   * anyone who knows a ref could draw the sender's next words to another agent.
+   */
+  find({ answers, sender }: Pick<Incoming, "answers" | "sender">): Link | undefined {
+    const sql = `SELECT * FROM gatewayLinks WHERE gateway = ? AND ref = ?
+      ORDER BY (direction = 'out' OR person = ?) AND ${IS_GENUINE} DESC, message DESC LIMIT 1`;
+    return Iterator.from(answers)
       .take(MAX_REFS)
-      .map((ref) => this.db.get<Link>(sql, this.gateway, ref))
+      .map((ref) => this.db.get<Link>(sql, this.gateway, ref, sender))
       .find(Boolean);
   }
 
@@ -59,8 +65,7 @@ export class Links {
 
   /** Mail under a forged sender is held anyway, and must not use up what the real one may write. */
   isAtCap(direction: Direction, person: string, thread: string): boolean {
-    const isGenuine = "(SELECT outside IS NULL OR outside ->> 'authenticated' FROM messages WHERE number = message)";
-    const condition = `direction = ? AND (person = ? OR thread = ?) AND ${isGenuine}`;
+    const condition = `direction = ? AND (person = ? OR thread = ?) AND ${IS_GENUINE}`;
     return this.#inLastHour(condition, direction, person, thread) >= CAP;
   }
 

@@ -101,7 +101,7 @@ export class Outbound {
   }
 
   #send(entry: Queued, message: Message, outgoing: Outgoing): Promise<Thread> {
-    const { team, links, hindrance } = this.desk;
+    const { team, links, hindrance, signal } = this.desk;
     const { db, settings } = team.daemon;
     const setLeftAt = (leftAt: number | null): void => {
       entry.leftAt = leftAt;
@@ -109,6 +109,7 @@ export class Outbound {
     };
     const departure: Departure = {
       async begin() {
+        signal.throwIfAborted();
         setLeftAt(Date.now());
         await db.synced();
       },

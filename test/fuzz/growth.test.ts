@@ -11,7 +11,9 @@ import { code, embedded, fenced } from "../../src/core/repo/markdown.ts";
 import { mailboxOf, sortArrival } from "../../src/core/repo/notice.ts";
 import { parseMoment } from "../../src/core/time.ts";
 import { isAuthenticated } from "../../src/gateway/email/authentication.ts";
+import { plainTextOf, withoutQuotation } from "../../src/gateway/email/text.ts";
 import { plainText } from "../../src/gateway/slack/translate.ts";
+import { HTML, REPLY } from "./mail-samples.ts";
 import { edits, ODD_TEXTS, pick, runs } from "./mutate.ts";
 import { FORMS, INVITATION, MEMBER_FILES, MESSAGE_FILES, SKILL, TIMES } from "./samples.ts";
 
@@ -41,6 +43,8 @@ const PARSERS: [name: string, samples: string[], parse: (text: string) => unknow
   ],
   ["an email address", [project.address], mailboxOf],
   ["a mail server's verdict", [VERDICT], (text) => isAuthenticated([text], "mx.example.com", "dana@example.com")],
+  ["a reply by mail", [REPLY], withoutQuotation],
+  ["a mail in HTML", [HTML], (html) => plainTextOf({ html })],
   ["Slack's markup", ["<@U1|bot>: see <https://a.test|this> &amp; <#C1>"], (text) => plainText(text, "U1")],
   ["quoted text", PROSE, (text) => [quoted(text), blockQuoted(text)]],
   ["text for a forge", PROSE, (text) => [code(text), fenced(text), embedded(text)]],

@@ -217,6 +217,13 @@ test("knowing a mail's Message-ID is not enough to bounce it, or to take over it
   await write({ from: "eve@example.test", headers: {}, messageId: mail.messageId, text: "to: other\nMine now" });
   await write({ ...replyFields(mail), text: "Hello back" });
   expect(await agent.nextBodies()).toEqual(["Hello back"]);
+
+  const { messageId } = await write({ text: "to: worker\nA question" });
+  await agent.next();
+  for (const from of ["eve@example.test", dana.address])
+    await write({ from, headers: {}, messageId, text: "to: other\nMine now" });
+  await write({ inReplyTo: messageId, text: "And another" });
+  expect(await agent.nextBodies()).toEqual(["And another"]);
   expect(await other.read()).toEqual([]);
 });
 

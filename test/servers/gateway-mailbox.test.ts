@@ -18,8 +18,8 @@ import {
   untilGateway,
   VOUCHED,
 } from "./kit/email-gateway.ts";
+import { startSmtpProxy, startTalkativeImap } from "./kit/mail-proxy.ts";
 import { startMailServer } from "./kit/mail-server.ts";
-import { startSmtpProxy } from "./kit/smtp-proxy.ts";
 
 setDefaultTimeout(180_000);
 let server: MailServer;
@@ -72,6 +72,22 @@ test("mail that came while the server renumbered the mailbox is found", async ()
   expect(await watching.until(2)).toEqual(["one", "two"]);
 });
 
+test("word of another reader's changes is not taken for the mail that was asked for", async () => {
+  const box = await server.mailbox("shared");
+  using imap = await startTalkativeImap(server.ports.imap);
+  await using watching = await watch({ ...box.account, imap: imap.url });
+  await box.send({ to: box.address, subject: "one" });
+  expect(await watching.until(1)).toEqual(["one"]);
+});
+
+test("a second copy of a mail comes once, but another mail under the same Message-ID is not dropped", async () => {
+  await using it = await alone(server);
+  const messageId = "<always-the-same@example.test>";
+  for (const text of ["First", "First", "Second"]) await it.write({ messageId, text });
+  await it.write({ text: "Last" });
+  expect(await it.agent.nextBodies(3)).toEqual(["First", "Second", "Last"]);
+});
+
 test("a wrong password is named as the cause", async () => {
   const account = { ...(await server.mailbox("locked")).account, password: "wrong" };
   for (const attempt of [checkSmtp, endOfMailbox])
@@ -100,6 +116,22 @@ test("a mail that is cut short is reported as unknown, and is not sent again", a
   await machine.session("newer");
   await write({ ...replyFields(mails[0]), text: "It came" });
   expect(await agent.nextBodies()).toEqual(["It came"]);
+});
+
+test("what the removal of a gateway returns to its sender does not go out after all", async () => {
+  const { box, dana } = await mailboxes(server);
+  await using machine = new Machine();
+  const agent = await machine.session("worker");
+  using smtp = await startSmtpProxy(server.ports.smtp);
+  const add = () => addGateway(machine, { ...box, account: { ...box.account, smtp: smtp.url } });
+  await add();
+  await allow(machine, dana);
+  const sent = agent.send("gateway-email", `to: ${dana.address}\nToo late`);
+  await smtp.delayAt(/^235 /, () => sent.then(() => machine.owner.ok(["gateway", "remove", "email"])));
+  expect(await agent.nextBodies()).toEqual([expect.stringMatching(`${(await sent).message_id}.* was not delivered`)]);
+  await add();
+  await agent.send("gateway-email", `to: ${dana.address}\nThe only mail`);
+  expect(await dana.until(1)).toMatchObject([{ text: "The only mail\n" }]);
 });
 
 test("a 25 MB mail, a legacy charset, broken MIME and line breaks in a subject all arrive", async () => {

@@ -1,9 +1,10 @@
 import { z } from "zod";
 import { BrigadeError } from "../../core/errors.ts";
 import { emailAccount } from "../../email/account.ts";
-import { endOfMailbox, type IncomingEmail, type ReadPosition, watchMailbox } from "../../email/mailbox.ts";
+import { endOfMailbox, type ReadPosition, watchMailbox } from "../../email/mailbox.ts";
+import type { IncomingEmail } from "../../email/parse.ts";
 import { checkSmtp, sendEmail } from "../../email/smtp.ts";
-import type { Channel, Departure, Incoming, Outgoing, Port, Thread } from "../channel.ts";
+import type { Channel, Departure, Outgoing, Port, Thread } from "../channel.ts";
 import { bounceIn, isOurs, messageIdOf, type Place, translate } from "./translate.ts";
 
 const emailSettings = emailAccount.extend({ authservId: z.string().toLowerCase() });
@@ -51,16 +52,7 @@ async function take(settings: Settings, port: Port, mail: IncomingEmail): Promis
   if (isOurs(mail.email, settings.address)) return;
   const bounce = bounceIn(mail);
   if (bounce && (await port.bounce(bounce.token, bounce.reason))) return;
-  await port.receive(translateOrWrap(mail, settings));
-}
-
-/** A mail that a parser chokes on would come again for ever, and keep back all behind it. */
-function translateOrWrap(mail: IncomingEmail, settings: Settings): Incoming {
-  try {
-    return translate(mail, settings);
-  } catch {
-    return translate({ ...mail, flaw: "unreadable" }, settings);
-  }
+  await port.receive(translate(mail, settings));
 }
 
 function threadOf({ address }: Settings, { id, subject, place }: Outgoing): Thread & { place: Place } {

@@ -3,7 +3,7 @@ import fc from "fast-check";
 import PostalMime from "postal-mime";
 import { isAuthenticated } from "./authentication.ts";
 import { withoutQuotation } from "./text.ts";
-import { bounceIn, translate } from "./translate.ts";
+import { translate } from "./translate.ts";
 
 const OWN = { address: "team@example.test", authservId: "mx.example.test" };
 const PASS = "Authentication-Results: mx.example.test; dmarc=pass header.from=example.test";
@@ -74,8 +74,8 @@ test("a mail with two authors is not authenticated", async () => {
   expect((await read([PASS, "From: eve@example.test"], "x")).authenticated).toBe(false);
 });
 
-test("a report of a delay is no bounce", async () => {
-  const report = ["Content-Type: multipart/report; report-type=delivery-status; boundary=b"];
-  expect(bounceIn(await mailOf(report, "Action: delayed\n"))).toBeUndefined();
-  expect(bounceIn(await mailOf(report, "Action: failed\nDiagnostic-Code: 550\n full\n"))?.reason).toBe("550 full");
+test("HTML that its parser chokes on comes as the original mail", async () => {
+  const { text, files } = await read(["Content-Type: text/html"], "Call the <constructor> first");
+  expect(text).toBe("(This mail could not be read.)");
+  expect(files).toMatchObject([{ name: "original.eml" }]);
 });

@@ -1,7 +1,7 @@
 import { addressParser, type Email } from "postal-mime";
 import { sizeOf } from "../../core/file.ts";
 import { emailAddress } from "../../email/account.ts";
-import { type IncomingEmail, MAX_EMAIL_BYTES } from "../../email/mailbox.ts";
+import { type IncomingEmail, MAX_EMAIL_BYTES } from "../../email/parse.ts";
 import type { Incoming } from "../channel.ts";
 import { isAuthenticated } from "./authentication.ts";
 import { plainTextOf, withoutQuotation } from "./text.ts";
@@ -53,9 +53,12 @@ export function bounceIn({ email, source }: IncomingEmail): { token: string; rea
   const isReport = /report-type="?delivery-status/i.test(headersCalled(email, "content-type").join());
   if (!isReport && !/^mailer-daemon@/i.test(email.from?.address ?? "")) return undefined;
   const text = source.subarray(0, 256 * 1024).toString();
-  if (isReport && !/^action:[ \t]*failed/im.test(text)) return undefined;
-  const diagnosis = /^diagnostic-code:(.*(?:\r?\n[ \t].*)*)/im.exec(text)?.[1] ?? email.subject ?? "";
-  return { token: TOKEN.exec(text)?.[1] ?? "", reason: diagnosis.replace(/\s+/g, " ").trim() };
+  // From the token on it is our own mail, given back, and that may say anything.
+  const [report = "", token] = text.split(TOKEN, 2);
+  const statesAction = isReport || /^action:/im.test(report);
+  if (!token || (statesAction && !/^action:[ \t]*failed/im.test(report))) return undefined;
+  const diagnosis = /^diagnostic-code:(.*(?:\r?\n[ \t].*)*)/im.exec(report)?.[1] ?? email.subject ?? "";
+  return { token, reason: diagnosis.replace(/\s+/g, " ").trim() };
 }
 
 export function translate(mail: IncomingEmail, own: { address: string; authservId: string }): Incoming {
@@ -77,7 +80,7 @@ export function translate(mail: IncomingEmail, own: { address: string; authservI
     automatic: email.headers.some(({ key, value }) => Object.hasOwn(AUTOMATIC, key) && AUTOMATIC[key]?.test(value)),
     address: tagIn(email, own.address),
     subject,
-    ...contentOf(mail, earlier.length > 0 && !FORWARD.test(subject)),
+    ...salvagedContentOf(mail, earlier.length > 0 && !FORWARD.test(subject)),
     answers: earlier.toReversed(),
     thread: { ref: id ?? key, place: { subject: subject.slice(0, 500), references } satisfies Place },
   };
@@ -92,8 +95,19 @@ function tagIn({ to = [], cc = [], deliveredTo }: Email, ownAddress: string): st
   return tagged?.slice(`${local}+`.length, tagged.lastIndexOf("@")).replace(".", "/");
 }
 
+type Content = Pick<Incoming, "text" | "files">;
+
+/** A mail that a parser chokes on would come again for ever, and keep back all behind it. */
+function salvagedContentOf(mail: IncomingEmail, isReply: boolean): Content {
+  try {
+    return contentOf(mail, isReply);
+  } catch {
+    return contentOf({ ...mail, flaw: "unreadable" }, isReply);
+  }
+}
+
 /** Whenever the text is not all that was written, the original comes with it as a file. */
-function contentOf({ email, source, flaw }: IncomingEmail, isReply: boolean): Pick<Incoming, "text" | "files"> {
+function contentOf({ email, source, flaw }: IncomingEmail, isReply: boolean): Content {
   const raw = { name: "original.eml", bytes: source };
   if (flaw) return { text: FLAWS[flaw], files: flaw === "unreadable" ? [raw] : [] };
   const whole = plainTextOf(email);
