@@ -10,6 +10,10 @@ import type { Call } from "./call.ts";
 
 const BAD_URL = "A repository's address is its web URL, such as https://github.com/OWNER/NAME, with no password in it.";
 
+const TOKEN_HINT =
+  "Set BRIGADE_FORGE_TOKEN to one with write access to the repository, sign in with `gh auth login`, or run this in a terminal. " +
+  "On Gitea and Forgejo it needs the scopes write:repository and read:user.";
+
 /** Also takes the forms that `git clone` does. */
 export const repoUrl = z
   .string()
@@ -68,12 +72,21 @@ export async function signIn(
       if (id === (account?.id ?? id)) return forge;
       cause = `The token is of the account ${quoted(login)}, but the team admits ${account?.login}.`;
     } catch (error) {
-      if (errorBody(error).code !== "unauthenticated") throw error;
+      const { code, message } = errorBody(error);
+      // The link's own hint speaks of retries, and here nothing is retried.
+      if (code === "unavailable" || code === "rate_limited")
+        throw new BrigadeError(code, message, `Check that ${new URL(url).origin} answers, then run this again.`);
+      if (code === "unauthorized") cause = "The token may not read its own account.";
+      else if (code !== "unauthenticated") throw error;
     }
   }
-  const hint =
-    "Set BRIGADE_FORGE_TOKEN to one with write access to the repository, sign in with `gh auth login`, or run this in a terminal.";
-  throw new BrigadeError("unauthenticated", cause, hint);
+  throw new BrigadeError("unauthenticated", cause, TOKEN_HINT);
+}
+
+/** Only a push shows that a token is read-only. A machine that is not in the team yet cannot run `team token`. */
+export function rethrowForNewcomer(error: unknown): never {
+  const { code, message } = errorBody(error);
+  throw code === "unauthenticated" ? new BrigadeError(code, message, TOKEN_HINT) : error;
 }
 
 export function forgeOf(team: Team): Forge {
@@ -85,13 +98,18 @@ export function forgeOf(team: Team): Forge {
 /** A handle stands for a login only if that account can write already. Anyone may have registered the name. */
 export async function accountToAdmit(forge: Forge, handle: string, login: string | undefined): Promise<ForgeAccount> {
   const account = await forge.account(login ?? handle);
-  if (account && (login || (await forge.hasAccess(account.login)))) return account;
-  if (login) throw new BrigadeError("not_found", `The forge has no account called ${login}.`, "Check its spelling.");
-  throw new BrigadeError(
-    "invalid_input",
-    `It is not known which account on the forge ${handle} has.`,
-    "Add: --login LOGIN",
-  );
+  if (login && !account)
+    throw new BrigadeError("not_found", `The forge has no account called ${login}.`, "Check its spelling.");
+  const isAdmin = (await forge.repository()).permissions?.admin;
+  // GitHub tells any collaborator who has access, and Gitea only an admin.
+  if (account && (isAdmin || forge.access.kind === "github") && (await forge.hasAccess(account.login))) return account;
+  if (!isAdmin) {
+    const hint = "Ask its owner to make your account an admin there, or have a keeper who is one run this.";
+    throw new BrigadeError("unauthorized", "Your account may not add collaborators to the repository.", hint);
+  }
+  if (account && login) return account;
+  const message = `It is not known which account on the forge ${handle} has.`;
+  throw new BrigadeError("invalid_input", message, "Add: --login LOGIN");
 }
 
 export type ForgeAccess = "had" | "granted" | "invited";

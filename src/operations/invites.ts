@@ -6,7 +6,6 @@ import { INVITE_LIFETIME } from "../core/judge.ts";
 import { type Invite, openInvites, WHOLE_TEAM } from "../core/membership.ts";
 import { handle } from "../core/names.ts";
 import { quoted } from "../core/quote.ts";
-import { refusalError } from "../core/refusals.ts";
 import { span, timestamp } from "../core/time.ts";
 import { identityFrom, newSecret } from "../crypto/identity.ts";
 import type { Team } from "../daemon/team/team.ts";
@@ -17,6 +16,7 @@ import { accessText, accountToAdmit, forgeOf, giveAccess } from "./forge-access.
 import { operation } from "./operation.ts";
 import { requireBranchesFree } from "./repo-entry.ts";
 import { loginOption } from "./repo-members.ts";
+import { requireKeeper } from "./team-keeper.ts";
 
 const expires = option(
   lengthOfTime.refine((time) => time > 0 && time <= INVITE_LIFETIME, "An invite lasts 7 days at most."),
@@ -96,7 +96,7 @@ export const invite = operation({
   arguments: ["handle"],
   async describe({ handle, login, expires = INVITE_LIFETIME }, call) {
     const team = reachableTeam(call);
-    if (!team.me.keeper) throw refusalError("not_allowed");
+    await requireKeeper(team);
     const account = await accountToInvite(team, handle, login);
     const access = account
       ? `, and give the account ${quoted(account.login)} (${account.id}) write access to ${team.row.url}`

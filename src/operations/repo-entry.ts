@@ -20,7 +20,10 @@ export function siblingOf(url: string): string {
 }
 
 /** The private repository beside this one. One that is there already is taken, so that a second try succeeds. */
-export async function createSibling({ access }: Forge): Promise<Forge> {
+export async function createSibling(forge: Forge): Promise<Forge> {
+  // A mistyped address fails here, and leaves no repository behind.
+  await forge.repository();
+  const { access } = forge;
   const sibling = new Forge({ ...access, url: siblingOf(access.url) });
   if (!(await sibling.mayPush())) await sibling.createRepository();
   return sibling;

@@ -4,7 +4,6 @@ import { forgeAccount, forgeLogin } from "../core/event.ts";
 import { memberCalled } from "../core/membership.ts";
 import { handle } from "../core/names.ts";
 import { quoted } from "../core/quote.ts";
-import { refusalError } from "../core/refusals.ts";
 import { endAccessAction } from "../daemon/pages/comings-and-goings.ts";
 import { saveRepo } from "../daemon/team/repo.ts";
 import type { Team } from "../daemon/team/team.ts";
@@ -16,6 +15,7 @@ import { option, typed } from "./fields.ts";
 import { accessText, accountToAdmit, endAccess, endedAccessText, forgeOf, giveAccess, signIn } from "./forge-access.ts";
 import { operation } from "./operation.ts";
 import { requireBranchesFree } from "./repo-entry.ts";
+import { requireKeeper } from "./team-keeper.ts";
 
 export const loginOption = option(forgeLogin, "login", "on a repository: their account on the forge");
 
@@ -26,7 +26,7 @@ const admit = operation({
   arguments: ["handle"],
   async describe({ handle, login }, { activeTeam: team }) {
     const forge = forgeOf(team);
-    if (!team.me.keeper) throw refusalError("not_allowed");
+    await requireKeeper(team);
     await requireBranchesFree(team, handle);
     const account = await accountToAdmit(forge, handle, login);
     return `Admit ${handle} to team ${quoted(team.row.name)} without keys, and give the account ${quoted(account.login)} (${account.id}) write access to ${team.row.url}`;
@@ -70,7 +70,7 @@ const skip = operation({
   input: z.object({ number: z.coerce.number().int().min(1).describe("its pull request, as in `brigade sync status`") }),
   arguments: ["number"],
   async describe({ number }, { activeTeam: team }) {
-    if (!team.me.keeper) throw refusalError("not_allowed");
+    await requireKeeper(team);
     await waitingFor(team, number);
     return (
       `Make team ${quoted(team.row.name)} go on without the message in #${number}\n` +

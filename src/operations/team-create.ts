@@ -5,7 +5,7 @@ import { handle, teamName } from "../core/names.ts";
 import { quoted } from "../core/quote.ts";
 import { createTeam, createTeamOnRepo } from "../daemon/team/create.ts";
 import { flag, option, typed } from "./fields.ts";
-import { repoUrl, signIn } from "./forge-access.ts";
+import { repoUrl, rethrowForNewcomer, signIn } from "./forge-access.ts";
 import { operation } from "./operation.ts";
 import { relayToken, relayUrl } from "./relay-access.ts";
 import { createSibling, requireFitForTeam, siblingOf } from "./repo-entry.ts";
@@ -53,10 +53,12 @@ export const create = operation({
     if (forge) await requireFitForTeam(forge, as, allowed);
     const token = relay && (await relayToken(call));
     const team = forge
-      ? await createTeamOnRepo(call.daemon, name, as, forge.access)
+      ? await createTeamOnRepo(call.daemon, name, as, forge.access).catch(rethrowForNewcomer)
       : await createTeam(call.daemon, { name, handle: as, url: relay ?? EMBEDDED, token });
     return { ...(await bind(call, team)), relay: team.row.url };
   },
   text: (result) =>
-    `${bindingText(result)}\nNext: ${result.relay === EMBEDDED ? "to share it, brigade team move URL" : "brigade team invite HANDLE"}`,
+    result.relay === EMBEDDED
+      ? `${bindingText(result)}\nNext: to share it, brigade team move URL`
+      : `${bindingText(result)}\nIt is on ${result.relay}. Next: brigade team invite HANDLE`,
 });

@@ -8,7 +8,7 @@ import { joinTeam } from "../daemon/team/create.ts";
 import type { Team } from "../daemon/team/team.ts";
 import type { Call } from "./call.ts";
 import { option } from "./fields.ts";
-import { repoUrl, requireFitForToken, signIn } from "./forge-access.ts";
+import { repoUrl, requireFitForToken, rethrowForNewcomer, signIn } from "./forge-access.ts";
 import { operation } from "./operation.ts";
 import { acceptInvitation } from "./repo-entry.ts";
 import { bind, binding, bindingText } from "./team-binding.ts";
@@ -84,7 +84,8 @@ export const join = operation({
   async run(input, call) {
     const invitation = parseInvite(input.invite);
     const token = await enterRepository(call, invitation, input);
-    const team = await showingProgress(call, invitation.team, joinTeam(call.daemon, invitation, token));
+    const joining = joinTeam(call.daemon, invitation, token);
+    const team = await showingProgress(call, invitation.team, token ? joining.catch(rethrowForNewcomer) : joining);
     if (invitation.repo) await announceJoin(team);
     return bind(call, team);
   },

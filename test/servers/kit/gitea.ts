@@ -103,14 +103,17 @@ LEVEL=Error
         must_change_password: false,
       };
       await api(withPassword("root"), "POST", "/admin/users", fields);
-      const { sha1: token } = await api(withPassword(login), "POST", `/users/${login}/tokens`, {
-        name: "test",
-        scopes: ["all"],
-      });
+      const withScopes = async (scopes: string[]) => {
+        const wanted = { name: crypto.randomUUID(), scopes };
+        const token: string = (await api(withPassword(login), "POST", `/users/${login}/tokens`, wanted)).sha1;
+        return { token, env: { BRIGADE_FORGE_TOKEN: token } };
+      };
+      const { token, env } = await withScopes(["all"]);
       return {
         login,
-        token: token as string,
-        env: { BRIGADE_FORGE_TOKEN: token as string },
+        token,
+        env,
+        withScopes,
         api: (method: string, path: string, body?: unknown) => api(`token ${token}`, method, path, body),
       };
     },
