@@ -2,17 +2,22 @@ import { expect, test } from "bun:test";
 import fc from "fast-check";
 import { harnesses } from "../../src/harness/list.ts";
 import { HookHost } from "../kit/hook-host.ts";
+import { startHookProcess } from "../kit/hook-process.ts";
 import { Actor, Machine } from "../kit/machine.ts";
 import { RECORDINGS, type Shot } from "../kit/recordings.ts";
 import { editJson, edits, runs } from "./mutate.ts";
 import { exchange, faultsOf, requestOf } from "./probe.ts";
 
+const hookPid = startHookProcess();
 const SECRET = "Only for the bystander.";
 const REFUSAL = /"(deny|permissionDecision|decision)":"(?!allow)|"needless":true|"continue":false/;
 
-/** Runs a hook as this process's child would, without the cost of starting one. */
-async function fire(machine: Machine, id: string, child: number, json: string, env: Shot["env"] = {}) {
-  const request = { ...requestOf(new Actor(machine, { ...machine.env, ...env }), { argv: ["hook", id] }), pid: child };
+/** Runs a hook without the cost of starting a process. */
+async function fire(machine: Machine, id: string, json: string, env: Shot["env"] = {}) {
+  const request = {
+    ...requestOf(new Actor(machine, { ...machine.env, ...env }), { argv: ["hook", id] }),
+    pid: hookPid,
+  };
   const answer = () => JSON.stringify({ answer: Buffer.from(json).toString("base64") });
   const { exit, stdout = "", stderr = "" } = await exchange(machine, JSON.stringify(request), answer);
   expect({ exit, stderr, faults: faultsOf(machine) }).toEqual({ exit: 0, stderr: "", faults: "" });
@@ -37,13 +42,11 @@ test.each(harnesses.map(({ id, sessionVariable }) => [id, sessionVariable]))(
     await using machine = new Machine();
     const bystander = await startBystander(machine, id, variable);
     const before = await bystander.row();
-    const child = Bun.spawn(["/bin/cat"], { stdin: "pipe", env: {} });
-    machine.children.add(child);
     const subject = { id: "0f8fad5b-d9cb-469f-a165-70867728950e", cwd: machine.project, pid: process.pid };
     const { subagentReads: _, subagentEnds: __, ...hooks } = RECORDINGS[id].hooks(subject);
     const shots = Object.values(hooks).filter(Boolean);
     const payloads = shots.map(({ payload }) => payload);
-    const print = (json: string, { env }: Shot) => fire(machine, id, child.pid, json, env);
+    const print = (json: string, { env }: Shot) => fire(machine, id, json, env);
     let briefs = "";
     for (const shot of [hooks.start, hooks.prompt, hooks.afterTool, hooks.turnEnd])
       briefs += await print(JSON.stringify(shot.payload), shot);

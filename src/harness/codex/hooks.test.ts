@@ -1,8 +1,11 @@
 import { expect, test } from "bun:test";
+import { startHookProcess } from "../../../test/kit/hook-process.ts";
 import { readHook } from "./hooks.ts";
 import recorded from "./recorded.json";
 
-const read = (payload: unknown) => readHook(payload, { HOME: "/home/alice" }, process.pid);
+const hookPid = startHookProcess();
+
+const read = (payload: unknown) => readHook(payload, { HOME: "/home/alice" }, hookPid);
 
 test.each([
   ["start", { kind: "start", context: "new" }],

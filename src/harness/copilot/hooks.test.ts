@@ -1,12 +1,15 @@
 import { expect, test } from "bun:test";
+import { startHookProcess } from "../../../test/kit/hook-process.ts";
 import { HINT } from "../../core/hint.ts";
 import { EVENT_VARIABLE, ROUTINE_VARIABLE, readHook } from "./hooks.ts";
 import recorded from "./recorded.json";
 
+const hookPid = startHookProcess();
+
 /** A recording's name starts with its event. */
 function read(name: string, changes: object = {}) {
   const env = { [EVENT_VARIABLE]: name.split(" ")[0], [ROUTINE_VARIABLE]: "send,inbox read" };
-  return readHook({ ...recorded[name], ...changes }, env, process.pid);
+  return readHook({ ...recorded[name], ...changes }, env, hookPid);
 }
 
 const before = (command: string) => read("preToolUse", { toolArgs: { command } });

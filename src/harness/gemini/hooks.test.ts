@@ -2,10 +2,13 @@ import { expect, test } from "bun:test";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { startHookProcess } from "../../../test/kit/hook-process.ts";
 import { readHook } from "./hooks.ts";
 import recorded from "./recorded.json";
 
-const read = (payload: object, env = {}) => readHook(payload, env, process.pid);
+const hookPid = startHookProcess();
+
+const read = (payload: object, env = {}) => readHook(payload, env, hookPid);
 
 test.each([
   ["start", { kind: "start", context: "new" }],
