@@ -3,7 +3,7 @@ import { addTask, approved, caughtUp, history, untilNotice, untilTask, withoutLi
 import { eventually } from "../kit/eventually.ts";
 import { executable, Machine } from "../kit/machine.ts";
 import { untilUp } from "../kit/membership.ts";
-import { compileWithProtocol } from "../kit/other-protocol.ts";
+import { compileWithVersion } from "../kit/other-version.ts";
 import { RelayProxy } from "../kit/proxy.ts";
 import { inTerminal } from "../kit/pty.ts";
 import { startRelay } from "../kit/relay.ts";
@@ -158,9 +158,26 @@ test("only the named member claims a specialist task, and its requester hears wh
   expect(await alice.ok(["task", "claim", id])).toMatchObject({ holder: "alice" });
 });
 
+test("another version of the skills is published, and blocks nothing", async () => {
+  await using team = await startTeam("alice", "bob");
+  using later = await compileWithVersion("SKILLS", 99);
+  const { alice, bob } = team;
+  await withoutLimits(alice, bob);
+  await later.installOn(bob.machine);
+  await bob.machine.session("another");
+  const published = async () => (await alice.ok(["board"])).members.map(({ skills_version }) => skills_version);
+  await eventually(async () => (await published()).includes(99), "the version to be published");
+  const [hers, his] = [await addTask(alice.machine.owner, "hers"), await addTask(bob.machine.owner, "his")];
+  await caughtUp(bob, alice);
+  expect(await alice.ok(["task", "claim", his])).toMatchObject({ holder: "alice" });
+  expect(await bob.ok(["task", "claim", hers])).toMatchObject({ holder: "bob" });
+  expect((await history(bob)).filter((line) => line.endsWith("VERSION"))).toEqual([]);
+  for (const { machine } of [alice, bob]) expect((await machine.owner.ok(["cards"])).notices).toEqual([]);
+});
+
 test("no task passes between two protocols: each side is told once, and work goes on after the update", async () => {
   await using team = await startTeam("alice", "bob");
-  using later = await compileWithProtocol(7);
+  using later = await compileWithVersion("PROTOCOL", 7);
   const { alice, bob } = team;
   await withoutLimits(alice, bob);
   const [hers, his] = [await addTask(alice.machine.owner, "hers"), await addTask(bob.machine.owner, "his")];
