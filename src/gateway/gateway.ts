@@ -7,11 +7,18 @@ import { Desk } from "./desk.ts";
 import { receive } from "./inbound.ts";
 import { channels } from "./list.ts";
 import { Outbound } from "./outbound.ts";
+import { Queue } from "./queue.ts";
 
 /** Undefined if it was stopped while its channel loaded. */
 export async function startGateway(team: Team, row: GatewayRow, signal: AbortSignal): Promise<Gateway | undefined> {
   const channel = await channels[row.channel].load();
   return signal.aborted ? undefined : new Gateway(new Desk(team, row, signal), channel);
+}
+
+/** Returns what a stopped gateway had yet to send. */
+export function abandonQueue(team: Team, row: GatewayRow): void {
+  const queue = new Queue(new Desk(team, row, AbortSignal.abort()));
+  for (const entry of queue.all()) queue.giveUp(entry, "The gateway was removed.");
 }
 
 /** Joins one channel to one team. */

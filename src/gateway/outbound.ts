@@ -7,16 +7,9 @@ import type { Connection, Departure, Outgoing, Thread } from "./channel.ts";
 import type { Desk } from "./desk.ts";
 import { CAP } from "./links.ts";
 import { channels } from "./list.ts";
+import { Queue, type Queued } from "./queue.ts";
 
 const GIVE_UP_AFTER = DAY;
-const NOT_REPEATED = "It is not sent again. If it matters, ask them whether it came.";
-
-interface Queued {
-  message: number;
-  at: number;
-  /** Set while the provider may or may not have it. */
-  leftAt: number | null;
-}
 
 /** Sends the team's messages to people, never twice, and in order for each person. */
 export class Outbound {
@@ -24,6 +17,7 @@ export class Outbound {
   problem: ErrorBody | undefined;
   /** The round in progress, or the last. It never rejects. */
   round: Promise<void> = Promise.resolve();
+  readonly #queue: Queue;
   #isDue = false;
   #failedRounds = 0;
   #retry: Timer | undefined;
@@ -31,7 +25,9 @@ export class Outbound {
   constructor(
     private readonly desk: Desk,
     private readonly connection: Connection,
-  ) {}
+  ) {
+    this.#queue = new Queue(desk);
+  }
 
   wake(): void {
     if (this.#isDue) return;
@@ -41,20 +37,11 @@ export class Outbound {
     this.desk.team.daemon.background(() => round);
   }
 
-  abandon(): void {
-    for (const entry of this.#queued()) this.#giveUp(entry, "The gateway was removed.");
-  }
-
-  #queued(): Queued[] {
-    const { team, row } = this.desk;
-    return team.daemon.db.all("SELECT * FROM gatewayQueue WHERE gateway = ? ORDER BY message", row.session);
-  }
-
   async #sendAll(): Promise<void> {
     const { daemon } = this.desk.team;
     clearTimeout(this.#retry);
     this.#isDue = false;
-    const queued = this.#queued();
+    const queued = this.#queue.all();
     // What a crash could still take back must not leave.
     await daemon.db.synced();
     const stuck = new Map<string, ErrorBody>();
@@ -68,17 +55,18 @@ export class Outbound {
   /** `stuck` has the people whose earlier message still waits. */
   async #try(entry: Queued, stuck: Map<string, ErrorBody>): Promise<void> {
     const message = this.desk.team.daemon.messages.at(entry.message);
-    if (message.state === "withdrawn" || message.state === "expired") return this.#forget(message);
+    if (message.state === "withdrawn" || message.state === "expired") return this.#queue.forget(entry);
     let person = "";
     try {
       const outgoing = message.outside ? this.#refusalOf(message) : this.#outgoingOf(message);
-      if (!outgoing) return this.#forget(message);
+      if (!outgoing) return this.#queue.forget(entry);
       person = outgoing.to;
       if (!stuck.has(person)) await this.#deliver(entry, message, outgoing);
     } catch (error) {
       const problem = errorBody(error);
       const isFinal = problem.code === "invalid_input" || problem.code === "not_found";
-      if (isFinal || Date.now() - entry.at > GIVE_UP_AFTER) this.#giveUp(entry, `${problem.message} ${problem.hint}`);
+      if (isFinal || Date.now() - entry.at > GIVE_UP_AFTER)
+        this.#queue.giveUp(entry, `${problem.message} ${problem.hint}`);
       else stuck.set(person, problem);
     }
   }
@@ -89,10 +77,10 @@ export class Outbound {
     const trace = entry.leftAt === null ? undefined : await connection.trace(outgoing, entry.leftAt);
     if (trace?.fate === "unknown") {
       if (trace.thread && !message.outside) desk.links.add(message, "out", outgoing.to, trace.thread);
-      return this.#giveUp(entry, "");
+      return this.#queue.giveUp(entry);
     }
     const thread = trace?.fate === "sent" ? trace.thread : await this.#send(entry, message, outgoing);
-    this.#forget(message);
+    this.#queue.forget(entry);
     if (!message.outside) {
       desk.links.add(message, "out", outgoing.to, thread);
       desk.team.receipts.report(message, "shown");
@@ -103,17 +91,13 @@ export class Outbound {
   #send(entry: Queued, message: Message, outgoing: Outgoing): Promise<Thread> {
     const { team, links, hindrance, signal } = this.desk;
     const { db, settings } = team.daemon;
-    const setLeftAt = (leftAt: number | null): void => {
-      entry.leftAt = leftAt;
-      db.run("UPDATE gatewayQueue SET leftAt = ? WHERE message = ?", leftAt, entry.message);
-    };
     const departure: Departure = {
-      async begin() {
+      begin: async () => {
         signal.throwIfAborted();
-        setLeftAt(Date.now());
+        this.#queue.setLeftAt(entry, Date.now());
         await db.synced();
       },
-      cancel: () => setLeftAt(null),
+      cancel: () => this.#queue.setLeftAt(entry, null),
     };
     if (entry.leftAt !== null) departure.cancel();
     if (hindrance) throw refusal("This gateway no longer serves the team.", "See: brigade gateway list");
@@ -151,17 +135,6 @@ export class Outbound {
     const { id } = message;
     const place = JSON.parse(link.place);
     return { id, to: link.person, from: "gateway", subject: text, text, token: this.desk.tokenOf(id), place };
-  }
-
-  #giveUp({ message: number, leftAt }: Queued, reason: string): void {
-    const message = this.desk.team.daemon.messages.at(number);
-    this.#forget(message);
-    if (leftAt === null) this.desk.returnToSender(message, "failed", reason);
-    else this.desk.returnToSender(message, "unknown", NOT_REPEATED);
-  }
-
-  #forget({ number }: Message): void {
-    this.desk.team.daemon.db.run("DELETE FROM gatewayQueue WHERE message = ?", number);
   }
 }
 

@@ -123,7 +123,7 @@ const remove = operation({
     // What is left here of a gateway that has moved is cleared without ending the new one.
     const endsIt = current && (!isHere || current.id === session);
     if (endsIt) requireKeeper(team);
-    daemon.gateways.remove(session);
+    await daemon.gateways.remove(session);
     if (endsIt) await grant(team, channel, null);
     return { channel };
   },

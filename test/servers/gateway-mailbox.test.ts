@@ -124,11 +124,15 @@ test("what the removal of a gateway returns to its sender does not go out after 
   const agent = await machine.session("worker");
   using smtp = await startSmtpProxy(server.ports.smtp);
   const add = () => addGateway(machine, { ...box, account: { ...box.account, smtp: smtp.url } });
-  await add();
+  const remove = () => machine.owner.ok(["gateway", "remove", "email"]);
   await allow(machine, dana);
-  const sent = agent.send("gateway-email", `to: ${dana.address}\nToo late`);
-  await smtp.delayAt(/^235 /, () => sent.then(() => machine.owner.ok(["gateway", "remove", "email"])));
-  expect(await agent.nextBodies()).toEqual([expect.stringMatching(`${(await sent).message_id}.* was not delivered`)]);
+  // A gateway that is added again waits for its predecessor's send, so the second removal finds none running.
+  for (const interrupt of [remove, () => add().then(remove)]) {
+    await add();
+    const sent = agent.send("gateway-email", `to: ${dana.address}\nToo late`);
+    await smtp.delayAt(/^235 /, () => sent.then(interrupt));
+    expect(await agent.nextBodies()).toEqual([expect.stringMatching(`${(await sent).message_id}.* was not delivered`)]);
+  }
   await add();
   await agent.send("gateway-email", `to: ${dana.address}\nThe only mail`);
   expect(await dana.until(1)).toMatchObject([{ text: "The only mail\n" }]);

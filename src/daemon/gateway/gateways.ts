@@ -47,9 +47,12 @@ export class Gateways {
     this.#start(row, sending);
   }
 
-  remove(session: string): void {
-    this.#running.get(session)?.gateway?.outbound.abandon();
+  async remove(session: string): Promise<void> {
+    const { abandonQueue } = await import("../../gateway/gateway.ts");
+    const row = this.get(session);
+    if (!row) return;
     this.#stop(session);
+    abandonQueue(this.daemon.teams.get(row.team), row);
     this.daemon.db.run("DELETE FROM gateways WHERE session = ?", session);
   }
 
