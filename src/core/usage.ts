@@ -8,6 +8,7 @@ const RESET_DRIFT = 5 * MINUTE;
 export const DEFAULT_CAP = 80;
 /** The account of readings that are typed in, unless another is named. */
 export const DEFAULT_ACCOUNT = "default";
+export const WEEK = "week";
 
 /** One of a vendor's allowances: the weekly one, or a shorter one. */
 export interface UsageWindow {
@@ -55,6 +56,14 @@ export function whyUnread(reading: Reading | undefined, now: number): string | u
   return currentWindows(reading, now).length > 0 ? undefined : "the last reading is from before the reset";
 }
 
+/** It is a share of the week, and lapses with that. No harness reports it, so it lasts while their readings come. */
+export function botShareOf(reading: Reading | undefined, now: number): number | undefined {
+  if (!reading || "failed" in reading.figures) return undefined;
+  const { windows, bots } = reading.figures;
+  const week = windows.filter(({ name }) => name === WEEK);
+  return (week.length > 0 ? week : windows).some(({ resetsAt }) => resetsAt > now) ? bots : undefined;
+}
+
 interface Gauge {
   cap: number;
   used: number;
@@ -64,15 +73,20 @@ interface Gauge {
 function gaugesOf(reading: Reading, limits: { overall: number; bot?: number }, now: number): Gauge[] {
   const windows = currentWindows(reading, now);
   const gauges = windows.map(({ used, resetsAt }) => ({ cap: limits.overall, used, renewsAt: resetsAt }));
-  const bots = "failed" in reading.figures ? undefined : reading.figures.bots;
+  const bots = botShareOf(reading, now);
   if (limits.bot === undefined || bots === undefined) return gauges;
   return [...gauges, { cap: limits.bot, used: bots, renewsAt: Math.max(...windows.map(({ resetsAt }) => resetsAt)) }];
 }
 
-/** Bots cannot have used more than everything together, so a low overall figure settles their cap too. */
-function lacksBotShare(reading: Reading, botCap: number | undefined, now: number): boolean {
-  if (botCap === undefined || ("windows" in reading.figures && reading.figures.bots !== undefined)) return false;
-  return currentWindows(reading, now).some(({ used }) => used >= warnLevel(botCap));
+/**
+ * Bots cannot have used more than everything together, so a low overall figure settles their cap too. A share that was
+ * typed in for no account in particular stands for all of them.
+ */
+function lacksBotShare(readings: readonly Reading[], botCap: number | undefined, now: number): boolean {
+  const hasShare = (reading: Reading): boolean => botShareOf(reading, now) !== undefined;
+  if (botCap === undefined || readings.some((each) => each.account === DEFAULT_ACCOUNT && hasShare(each))) return false;
+  const unsettled = readings.filter((reading) => !hasShare(reading)).flatMap((reading) => currentWindows(reading, now));
+  return unsettled.some(({ used }) => used >= warnLevel(botCap));
 }
 
 /**
@@ -90,7 +104,7 @@ export function allowanceOf(limits: Limits, readings: readonly Reading[], now: n
     if (!relevant.some((reading) => current.includes(reading))) {
       return { level: "unread", reason: whyUnread(relevant[0], now) ?? "" };
     }
-    if (current.some((reading) => lacksBotShare(reading, limits.bot, now))) {
+    if (lacksBotShare(current, limits.bot, now)) {
       return { level: "unread", reason: "the reading does not give the bots' share" };
     }
   }
@@ -118,9 +132,8 @@ export function withWindow(
   const current = last ? currentWindows(last, now) : [];
   const known = current.find(({ name }) => name === typed.name)?.resetsAt ?? 0;
   const resetsAt = known - typed.resetsAt < HOUR ? Math.max(known, typed.resetsAt) : typed.resetsAt;
-  const earlierBots = current.length > 0 && last && "bots" in last.figures ? last.figures.bots : undefined;
   const others = current.filter(({ name }) => name !== typed.name);
-  return { windows: [...others, { ...typed, resetsAt }], bots: bots ?? earlierBots };
+  return { windows: [...others, { ...typed, resetsAt }], bots: bots ?? botShareOf(last, now) };
 }
 
 /**
@@ -156,7 +169,7 @@ export function isLower(next: Figures, last: Reading | undefined, now: number): 
     const window = next.windows.find((each) => each.name === name);
     return !window || window.used < used || window.resetsAt < resetsAt;
   };
-  return currentWindows(last, now).some(shrank) || (next.bots ?? 0) < (last.figures.bots ?? 0);
+  return currentWindows(last, now).some(shrank) || (next.bots ?? 0) < (botShareOf(last, now) ?? 0);
 }
 
 /** The reading at a task's start may be left out when it follows straight on from one that ended well short of the caps. */

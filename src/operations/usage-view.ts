@@ -1,6 +1,6 @@
 import { quoted } from "../core/quote.ts";
 import { timestamp } from "../core/time.ts";
-import { currentWindows, warnLevel, whyUnread } from "../core/usage.ts";
+import { botShareOf, currentWindows, warnLevel, whyUnread } from "../core/usage.ts";
 import type { Daemon } from "../daemon/daemon.ts";
 import { linkedReadings } from "../daemon/usage/linked.ts";
 import type { Call } from "./call.ts";
@@ -41,7 +41,7 @@ export function usageView(daemon: Daemon): UsageView {
       machine: reading.machine,
       read_at: timestamp(reading.at),
       not_read: whyUnread(reading, now) ?? null,
-      bots: ("bots" in reading.figures ? reading.figures.bots : undefined) ?? null,
+      bots: botShareOf(reading, now) ?? null,
       windows: currentWindows(reading, now).map(({ name, used, resetsAt }) => ({
         name,
         used,

@@ -4,9 +4,9 @@ import { MAX_ACCOUNTS } from "../core/linked-usage.ts";
 import { line } from "../core/names.ts";
 import { quoted } from "../core/quote.ts";
 import { DAY } from "../core/time.ts";
-import { currentWindows, DEFAULT_ACCOUNT, type Figures, isLower, withWindow } from "../core/usage.ts";
+import { currentWindows, DEFAULT_ACCOUNT, type Figures, isLower, WEEK, withWindow } from "../core/usage.ts";
 import { earlyResetAction, TAKE_RESET, takeEarlyReset } from "../daemon/usage/early-reset.ts";
-import { overruleLinked } from "../daemon/usage/linked.ts";
+import { higherOnLinked, overrule } from "../daemon/usage/linked.ts";
 import type { Call } from "./call.ts";
 import { option, percentage, word } from "./fields.ts";
 import { operation } from "./operation.ts";
@@ -14,7 +14,6 @@ import { futureMoment } from "./task-fields.ts";
 import { published, usageText, usageView } from "./usage-view.ts";
 
 const LONGEST_WINDOW = 62 * DAY;
-const WEEK = "week";
 const label = z
   .string()
   .trim()
@@ -38,10 +37,11 @@ const reading = z.object({
   account: option(label, "name", "which account, if you have several"),
   failed: option(line("The reason", 200), "reason", "record that the figures could not be read"),
 });
+type Typed = z.output<typeof reading>;
 
 function figuresOf(
   call: Call,
-  { overall, bot, resetsAt, window = WEEK, account = DEFAULT_ACCOUNT, failed }: z.output<typeof reading>,
+  { overall, bot, resetsAt, window = WEEK, account = DEFAULT_ACCOUNT, failed }: Typed,
 ): Figures {
   if (failed) return { failed };
   if (overall === undefined || !resetsAt)
@@ -61,6 +61,13 @@ function figuresOf(
   return withWindow(last, typed, bot, Date.now());
 }
 
+function loweringAction(account: string, { overall, bot, resetsAt = "", window, failed }: Typed): string {
+  const share = window ? `${overall}% of the ${window} allowance` : `${overall}% overall`;
+  const bots = bot === undefined ? "" : `, ${bot}% for bots`;
+  const given = failed ? "not read" : `${share}${bots}, until ${quoted(resetsAt)}`;
+  return `Record less usage or an earlier reset for the account ${account}: ${given}`;
+}
+
 const record = operation({
   name: "usage record",
   summary: "Enter what the vendor's usage page shows. An agent cannot lower a figure before its reset",
@@ -73,15 +80,12 @@ const record = operation({
     const isFirstOfAccount = !usage.latest(account) && usage.readings.length >= MAX_ACCOUNTS;
     if (isFirstOfAccount)
       throw new BrigadeError("conflict", `There are ${MAX_ACCOUNTS} accounts already.`, "See: brigade usage");
-    if (isLower(figures, input.failed ? usage.latest(account) : usage.lastRead(account), Date.now())) {
-      const bots = input.bot === undefined ? "" : `, ${input.bot}% for bots`;
-      const given = input.failed
-        ? "not read"
-        : `${input.overall}% overall${bots}, until ${quoted(input.resetsAt ?? "")}`;
-      call.needsOwner(`Record less usage or an earlier reset for the account ${account}: ${given}`);
-    }
-    if (input.overall !== undefined && (call.caller.isOwner || call.card))
-      overruleLinked(call.daemon, account, { name: input.window ?? WEEK, used: input.overall });
+    const isOwnersWord = call.caller.isOwner || !!call.card;
+    const typed = input.overall === undefined ? undefined : { name: input.window ?? WEEK, used: input.overall };
+    const overruled = typed && isOwnersWord ? higherOnLinked(call.daemon, account, typed) : [];
+    const last = input.failed ? usage.latest(account) : usage.lastRead(account);
+    if (overruled.length > 0 || isLower(figures, last, Date.now())) call.needsOwner(loweringAction(account, input));
+    for (const figure of overruled) overrule(figure);
     usage.record(account, figures);
     return published(call);
   },

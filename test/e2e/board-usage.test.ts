@@ -56,6 +56,8 @@ test("an agent needs a card to lower a figure, drop it or bring its reset forwar
   for (const args of [record("69", "in 10h"), record("70", "in 1h"), ["usage", "record", "--failed", "no"]]) {
     expect(await agent.fails(args)).toMatchObject({ code: "approval_required" });
   }
+  await agent.ok([...record("4", "in 2h"), "--window", "5h"]);
+  expect((await agent.fails([...record("1", "in 2h"), "--window", "5h"])).message).toContain("1% of the 5h allowance");
   // Steps that each pass for the drift of a typed time must not add up.
   await agent.ok(record("70", "in 570m"));
   expect(await agent.fails(record("70", "in 530m"))).toMatchObject({ code: "approval_required" });

@@ -1,8 +1,10 @@
+import { Database } from "bun:sqlite";
 import { expect, test } from "bun:test";
 import { addTask, caughtUp, history, recordUsage, untilNotice, untilTask, withLimit } from "../kit/board.ts";
 import { eventually } from "../kit/eventually.ts";
 import { type Actor, Machine } from "../kit/machine.ts";
 import { startStandIn } from "../kit/stand-in.ts";
+import { machineStore } from "../kit/stores.ts";
 import { startTeam } from "../kit/team.ts";
 
 async function link(from: Actor, machine: Machine) {
@@ -94,6 +96,22 @@ test("another machine's figure yields to the owner but not to an agent, and ends
   const [{ devices }] = (await owner.ok(["team", "members"])).members;
   await owner.ok(["team", "revoke", "alice", "--device", devices[1].device_id]);
   expect(await alice.ok(["usage"])).toMatchObject({ headroom: 74, limits: { overall: 80 } });
+});
+
+test("with a passkey, another machine's figure does not yield to a script that says it is the owner", async () => {
+  await using team = await startTeam("alice");
+  await using second = new Machine();
+  const { machine } = team.alice;
+  await withLimit(await link(team.alice, second), 80, 60);
+  await untilUsage(team.alice, { headroom: 20 });
+  await machine.stopDaemon();
+  {
+    using store = new Database(machineStore(machine));
+    store.run("INSERT INTO passkey VALUES (1, 'key', x'00', 0, 'recovery', 0)");
+  }
+  const { message } = await machine.owner.fails(["usage", "record", "--overall", "6", "--resets-at", "in 3d"]);
+  expect(message).toContain("needs the owner's passkey");
+  expect(await recordUsage(machine.owner, 61)).toMatchObject({ headroom: 19 });
 });
 
 test("a vendor's refusal on one machine pauses a linked machine's other teams, once", async () => {

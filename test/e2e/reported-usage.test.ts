@@ -53,3 +53,20 @@ test("a failed read makes no room for a lower figure, even across a restart", as
   expect((await machine.stranger.fails(typed)).code).toBe("approval_required");
   expect(await report(1, RESET)).toMatchObject({ used: 60 });
 });
+
+test.each(["default", "claude-code"])("a bots' share that is typed for %s counts beside reports", async (account) => {
+  await using capped = await startCapped();
+  const { machine, report } = capped;
+  const { owner } = machine;
+  const type = (used: string, bots: string) =>
+    owner.ok(["usage", "record", "--account", account, "--overall", used, "--bot", bots, "--resets-at", "in 3d"]);
+  await owner.ok(["limits", "set", "--overall", "80", "--bot", "30"]);
+  await report(40, RESET);
+  expect(await owner.ok(["usage"])).toMatchObject({ level: "unread" });
+  await type("40", "10");
+  await report(41, RESET);
+  expect(await owner.ok(["usage"])).toMatchObject({ level: "ok", headroom: 20 });
+  await type("41", "30");
+  await report(42, RESET);
+  expect(await owner.ok(["usage"])).toMatchObject({ level: "cap" });
+});

@@ -22,6 +22,12 @@ interface LinkedMachine {
   work: WorkStatus;
 }
 
+interface LinkedFigure {
+  machine: LinkedMachine;
+  account: string;
+  window: UsageWindow;
+}
+
 /** Those that have published a slot. */
 function linkedIn(team: Team): LinkedMachine[] {
   if (!team.isActive || team.row.personal) return [];
@@ -61,13 +67,18 @@ export function linkedReadings(daemon: Daemon): (Reading & { machine: string })[
   return [...distinct.values()].filter(({ figures }) => figures.windows.length > 0);
 }
 
-/** The owner has typed in a figure here. A higher one from another machine stops counting here, until that changes. */
-export function overruleLinked(daemon: Daemon, account: string, typed: Pick<UsageWindow, "name" | "used">): void {
-  for (const machine of linkedMachines(daemon)) {
+/** The other machines' figures for the same window that are above one that is typed in here. */
+export function higherOnLinked(daemon: Daemon, account: string, typed: Omit<UsageWindow, "resetsAt">): LinkedFigure[] {
+  return linkedMachines(daemon).flatMap((machine) => {
     const reading = machine.work.usage?.readings.find((each) => each.account === account);
     const window = reading?.figures.windows.find(({ name, used }) => name === typed.name && used > typed.used);
-    if (window) machine.team.board.marks.set(overruledKey(machine, account, window), JSON.stringify(window));
-  }
+    return window ? [{ machine, account, window }] : [];
+  });
+}
+
+/** On the owner's word it stops counting here, until it changes. */
+export function overrule({ machine, account, window }: LinkedFigure): void {
+  machine.team.board.marks.set(overruledKey(machine, account, window), JSON.stringify(window));
 }
 
 function overruledKey({ device }: LinkedMachine, account: string, { name }: UsageWindow): string {

@@ -36,8 +36,10 @@ export function tellOfLimits(team: Team): void {
 }
 
 export function askForReading(team: Team): void {
-  const last = team.daemon.usage.readings.map(({ figures }) => JSON.stringify(figures)).join();
+  const { readings, limits } = team.daemon.usage;
+  const last = readings.map(({ figures }) => JSON.stringify(figures)).join();
   if (!team.board.marks.once("asked for reading", last)) return;
-  const how = "Enter what your vendor's usage page shows: brigade usage record --overall PCT --resets-at TIME";
+  const shares = typeof limits === "object" && limits.bot ? "--overall PCT --bot PCT" : "--overall PCT";
+  const how = `Enter what your vendor's usage page shows: brigade usage record ${shares} --resets-at TIME`;
   team.daemon.notices.raise(team.id, "team", `Work waits for a usage reading. ${how}`);
 }

@@ -3,6 +3,7 @@ import { MINUTE } from "../../core/time.ts";
 import {
   type Allowance,
   allowanceOf,
+  botShareOf,
   type Figures,
   type Limits,
   mayOmitStartReading,
@@ -114,7 +115,8 @@ export class Usage {
     }
     const reported = figures.windows.filter((window) => !isFromBeforeReset(this.daemon, harness, window));
     noticeEarlyResets(this.daemon, harness, reported);
-    this.record(harness, { ...figures, windows: withReport(this.lastRead(harness), reported, Date.now()) });
+    const [last, now] = [this.lastRead(harness), Date.now()];
+    this.record(harness, { windows: withReport(last, reported, now), bots: botShareOf(last, now) });
   }
 
   /** Takes a reading from a session's harness, if that is one that can be asked. Others report by themselves. */
