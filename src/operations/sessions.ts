@@ -2,6 +2,7 @@ import { z } from "zod";
 import { BrigadeError } from "../core/errors.ts";
 import { botName, doingLine, sessionName, shortSession } from "../core/names.ts";
 import { quoted } from "../core/quote.ts";
+import { isRun } from "../daemon/bots/commands.ts";
 import { takeBackBotMail } from "../daemon/mail/deliver.ts";
 import { addSession, beginRun, changeSession, endRun, sessionIdFrom, takeRole } from "../daemon/session/lifecycle.ts";
 import { SCRIPT, type Session } from "../daemon/session/sessions.ts";
@@ -105,6 +106,12 @@ const set = operation({
     screenClaim(call, "a session's name", name);
     const role = clearBot ? null : (bot ?? session.bot);
     const leftRole = session.bot !== null && session.bot !== role;
+    if (leftRole && isRun(session))
+      throw new BrigadeError(
+        "conflict",
+        `This is a run of the bot ${session.bot}, and keeps that role.`,
+        "Go on as it.",
+      );
     changeSession(daemon, session, { name: name ?? session.name, bot: role });
     if (leftRole) takeBackBotMail(team, session);
     takeRole(daemon, session);

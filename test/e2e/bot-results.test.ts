@@ -129,3 +129,15 @@ test("a command that is replaced during a pause does not inherit the old one's t
   await untilTask(alice, bobs, { state: "OPEN" });
   expect(old.briefs()).toHaveLength(2);
 });
+
+test("a run cannot give up its role, so the bot's later mail still reaches it", async () => {
+  await using machine = new Machine();
+  const sender = await machine.session("sender");
+  const bot = await setBot(machine, "builder", "brigade session set --bot other; true");
+  for (const count of [1, 2]) {
+    await sender.send("me/builder", `note ${count}`);
+    await bot.untilRuns(count);
+    await untilNoRun(sender);
+  }
+  expect(bot.briefs()[1]).toContain("note 2");
+});
