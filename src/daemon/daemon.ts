@@ -89,6 +89,7 @@ export class Daemon {
     this.cards.reportInterrupted();
     this.held.askAboutFloods();
     this.#every(2 * SECOND, () => checkPresence(this));
+    this.#every(2 * SECOND, () => this.usage.heedResets());
     this.#every(2 * SECOND, () => this.teams.all().forEach(resumeIfDue));
     this.#every(2 * SECOND, () => this.teams.all().forEach(superviseRuns));
     this.#every(2 * SECOND, () => Promise.all(this.teams.all().map((team) => choresOf(team)?.look())));

@@ -7,6 +7,7 @@ import { BrigadeError } from "../core/errors.ts";
 import { shortSession } from "../core/names.ts";
 import { quoted } from "../core/quote.ts";
 import { claimNext, claimTask, openTo, requireTask } from "../daemon/board/claims.ts";
+import { noteHeldBack } from "../daemon/board/held-back.ts";
 import { type TaskInFull, taskInFull, taskText, taskView } from "../daemon/board/view.ts";
 import { noteWork } from "../daemon/mail/loops.ts";
 import { tellSession } from "../daemon/mail/tell.ts";
@@ -146,6 +147,7 @@ function report(type: keyof typeof ACTIONS, summary: string, what: string): Oper
         if (type === "done") noteWork(daemon, session);
       }
       if (type !== "note") daemon.usage.readAtEnd(session);
+      noteHeldBack(team, [session]);
       return {
         status,
         ...taskView(team, board.store.task(id) ?? task),

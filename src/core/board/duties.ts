@@ -36,8 +36,11 @@ function stopWork({ held, isShared, refused }: Workload): BoardRecord[] {
   const releases = held.flatMap(({ id, hold }): BoardRecord[] =>
     hold ? [{ type: "release", task: id, claim: hold.claim, note: "", forced: true }] : [],
   );
-  const detail = refused ? "The vendor refused a request for its own limit." : "Usage is at the owner's cap.";
-  return isShared ? [...releases, { type: "pause", reason: "limit", detail }] : releases;
+  return isShared ? [...releases, { type: "pause", reason: "limit", detail: whyStopped(refused) }] : releases;
+}
+
+export function whyStopped(refused: boolean): string {
+  return refused ? "The vendor refused a request for its own limit." : "Usage is at the owner's cap.";
 }
 
 /** A started task may finish. Queued ones go to those with more room. */

@@ -14,6 +14,7 @@ import { within } from "../wait.ts";
 import { outcomeOf } from "./activity.ts";
 import { Calls } from "./calls.ts";
 import { foldSome } from "./fold.ts";
+import { noteHeldBack } from "./held-back.ts";
 import { Marks } from "./marks.ts";
 import { Openings } from "./openings.ts";
 import { RunawayGuard } from "./runaway.ts";
@@ -176,6 +177,7 @@ export class TeamBoard {
     this.queue(record);
     this.#pausing = { status: "PAUSE", reason: record.reason, detail: record.detail };
     this.marks.set("pausing", JSON.stringify(this.#pausing));
+    noteHeldBack(this.team);
   }
 
   /** Our pause has reached the log, which speaks for it from now on. */

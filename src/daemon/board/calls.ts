@@ -12,6 +12,7 @@ import { keepWithinLimits } from "../usage/duties.ts";
 import { askForLimits, askForReading } from "../usage/owner.ts";
 import { candidates } from "./candidates.ts";
 import type { Folded } from "./effects.ts";
+import { noLongerHeldBack, noteHeldBack } from "./held-back.ts";
 import type { TaskCard } from "./store.ts";
 
 const GATHER_MS = 20;
@@ -81,6 +82,8 @@ export class Calls {
       const { team } = this;
       if (team.halted || !team.isActive || !team.board.isCurrent) return;
       keepWithinLimits(team);
+      noteHeldBack(team);
+      for (const { session, task } of noLongerHeldBack(team)) this.#callBack(session, task);
       clearTimeout(this.#nextTurn);
       if (team.board.standing.status !== "ACTIVE") return;
       // A bot with a command is there for this, so it is asked before a session that has work of its own.
@@ -172,6 +175,13 @@ export class Calls {
       task: task.id,
       message: message?.number ?? null,
     });
+  }
+
+  #callBack(session: Session, { id, hold }: TaskCard): void {
+    const text = `You can go on with ${id}: brigade task ${hold?.started ? "show" : "claim"} ${id}`;
+    this.#recall("session", session.id);
+    const message = tellSession(this.team.daemon, session.id, `TASK: ${id} can go on`, text, "normal");
+    this.#save({ session: session.id, calledThrough: 0, task: id, message: message?.number ?? null });
   }
 
   /** A call that was never read did not happen: its session and its task are both free for another. */

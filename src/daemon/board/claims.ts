@@ -41,7 +41,7 @@ export async function requireTask(team: Team, id: string): Promise<Task> {
   );
 }
 
-function hindrance(team: Team, session: Session, task: TaskCard, isHanded = false): Hindrance | undefined {
+export function hindrance(team: Team, session: Session, task: TaskCard, isHanded = false): Hindrance | undefined {
   const allowance = ownAllowance(team, harnessCalled(session.harness)?.usageSource ? session.harness : undefined);
   const me = {
     member: team.me.principal,

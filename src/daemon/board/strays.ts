@@ -2,6 +2,7 @@ import { PERSON } from "../../core/presence.ts";
 import { commandOf, isRun } from "../bots/commands.ts";
 import { tellSession } from "../mail/tell.ts";
 import type { Team } from "../team/team.ts";
+import { forgetHeldBack } from "./held-back.ts";
 import type { TaskCard } from "./store.ts";
 
 /** No agent chose the task's coming release, so another on this device may be woken for it. False if that is known. */
@@ -30,7 +31,10 @@ export function settleLateClaim(team: Team, id: string): void {
   const text = `Your claim won. Do the task now: brigade task show ${id}`;
   if (board.standing.status !== "ACTIVE") board.marks.set(`late claim ${id}`, id);
   else if (!session || (session.state === "offline" && session.harness !== PERSON)) freeStray(team, task);
-  else tellSession(daemon, session.id, `You won ${id}`, text, "normal");
+  else {
+    forgetHeldBack(team, session.id);
+    tellSession(daemon, session.id, `You won ${id}`, text, "normal");
+  }
 }
 
 /** After a pause, during which nothing could be released. */

@@ -2,7 +2,10 @@ import type { Harness, HookEvent, HookReply } from "../../harness/harness.ts";
 import { warnOfReserved } from "../board/reservations.ts";
 import type { Daemon } from "../daemon.ts";
 import type { Session } from "../session/sessions.ts";
+import type { Team } from "../team/team.ts";
+import { commandOf } from "./commands.ts";
 import { readAfterTurn } from "./readings.ts";
+import { Run } from "./run.ts";
 
 /** A harness inside a bot's run is that bot, not a second session. Its hooks only guard edits and report usage. */
 export function handleRunHook(daemon: Daemon, run: Session, harness: Harness, event: HookEvent): HookReply {
@@ -13,6 +16,13 @@ export function handleRunHook(daemon: Daemon, run: Session, harness: Harness, ev
   if (happening.kind === "usage") daemon.usage.report(harness.id, happening.figures);
   if (happening.kind === "start") daemon.usage.read(source);
   if (happening.kind === "turn-end") readAfterTurn(team, run, source);
-  if (happening.kind === "turn-end" && happening.refused) daemon.usage.vendorRefused();
+  if (happening.kind === "turn-end" && happening.refused) heedRefusal(team, run);
   return {};
+}
+
+/** No pause stops the personal team, where the bot would go on to be refused for one open task after another. */
+function heedRefusal(team: Team, session: Session): void {
+  const bot = commandOf(team.daemon.db, session.id);
+  if (team.row.personal && bot?.work) new Run(team, bot, session).giveUp("was refused by its vendor for a limit");
+  team.daemon.usage.vendorRefused();
 }

@@ -94,6 +94,12 @@ export class Run {
     if (hold) this.#report({ type: "release", task: id, claim: hold.claim, note, forced: false });
   }
 
+  giveUp(cause: string): void {
+    this.#update({ broken: 1 });
+    this.#tellOwner(`${cause}, and is not started again until you run \`brigade bot retry ${this.bot.name}\``);
+    this.stop();
+  }
+
   #spawn(task: Task | undefined, inputs: readonly string[]): Bun.Subprocess<"pipe"> | undefined {
     const { team, bot, session } = this;
     const isHelper = session.harness === HELPER_RUN;
@@ -102,7 +108,7 @@ export class Run {
       const brief = task ? taskBrief(team, bot, task, copies, isHelper) : mailBrief(team, bot, this.#takeMail());
       return this.#folder.start(brief, isHelper ? this.#folder.work : session.cwd);
     } catch (error) {
-      this.#giveUp(`could not be started (${quoted(reasonOf(error))})`);
+      this.giveUp(`could not be started (${quoted(reasonOf(error))})`);
       return undefined;
     }
   }
@@ -133,7 +139,7 @@ export class Run {
     const task = this.held.find(({ id }) => id === bot.work);
     // A run that finished or released its task by itself has done its part, however it exited.
     if (ending === "failed" && (task || bot.work === MAIL)) {
-      if (bot.failedAt === bot.work) this.#giveUp("failed twice");
+      if (bot.failedAt === bot.work) this.giveUp("failed twice");
       else this.#close(bot.work);
       return;
     }
@@ -156,12 +162,6 @@ export class Run {
     if (!findCredential(output) && !holdsOwnSecret(output)) return output;
     this.#tellOwner("printed what looks like a credential, so its result was not sent");
     return "The task is done. Its result looks like a credential, so it stays with the bot's owner.";
-  }
-
-  #giveUp(cause: string): void {
-    this.#update({ broken: 1 });
-    this.#tellOwner(`${cause}, and is not started again until you run \`brigade bot retry ${this.bot.name}\``);
-    this.stop();
   }
 
   /** Mail that was not dealt with and tasks that are still held are the next run's work. */

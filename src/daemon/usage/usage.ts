@@ -34,6 +34,8 @@ export class Usage {
   readonly #latest = new Map<string, Reading>();
   /** How the last task of each session ended. */
   readonly #taskEnds = new Map<string, { at: number; headroom: number }>();
+  /** The allowance that the teams last acted on, as JSON. */
+  #heeded: string | undefined;
 
   constructor(private readonly daemon: Daemon) {
     const { db } = daemon;
@@ -161,12 +163,20 @@ export class Usage {
 
   /** To be called when a limit or a reading is new. */
   changed(): void {
+    this.#heeded = JSON.stringify(this.allowance());
     for (const team of this.daemon.teams.all()) {
       if (!team.isActive) continue;
       keepWithinLimits(team);
       team.slot.changed();
       team.board.calls.reviewSoon();
     }
+  }
+
+  /** A window's reset changes the allowance with no reading. It is looked for, since timers stand still in a sleep. */
+  heedResets(): void {
+    const allowance = JSON.stringify(this.allowance());
+    this.#heeded ??= allowance;
+    if (allowance !== this.#heeded) this.changed();
   }
 
   #takeLimits(limits: Limits, choices: string[]): void {
