@@ -71,6 +71,20 @@ test.each(SHAPES)("%s is stopped, and each owner is told once", async (_, size, 
   await expectToldOnce(...machines);
 });
 
+test("a pair that always replies in one thread is stopped, and each owner is told once", async () => {
+  await using team = await startTeam("alice", "bob");
+  const pair = [team.alice, team.bob];
+  await allowHaste(team.alice.machine, team.bob.machine);
+  let last: string | undefined;
+  const sent = await play(async (number) => {
+    const [from, to] = [pair[number % 2], pair[(number + 1) % 2]];
+    last = await say(from, to.id, ...(last ? ["--reply-to", last] : []));
+    return last && to.next();
+  });
+  expect(sent).toBeWithin(41, 61);
+  await expectToldOnce(team.alice.machine, team.bob.machine);
+});
+
 test("a loop by handle, with a new session for each message, is stopped", async () => {
   await using team = await startTeam("alice", "bob");
   const sides = [team.alice, team.bob];

@@ -1,4 +1,6 @@
 import { expect, test } from "bun:test";
+import { HOUR } from "../../src/core/time.ts";
+import { startWithClock } from "../kit/clock.ts";
 import { eventually } from "../kit/eventually.ts";
 import type { Machine } from "../kit/machine.ts";
 import { logged, openCards, secondDevice, startSessions } from "../kit/mail.ts";
@@ -22,6 +24,7 @@ test("held mail is hidden from agents, outlasts a restart, and arrives when the 
   expect((await bob.fails(["message", "show", message_id])).code).toBe("not_found");
   expect((await bob.fails(["message", "release", message_id])).code).toBe("unauthorized");
   await bob.machine.killDaemon();
+  (await startWithClock(bob.machine)).advance(HOUR);
   await bob.machine.owner.ok(["approve", await onlyCard(bob.machine)]);
   await alice.untilState(message_id, "delivered");
   expect(await bob.nextBodies()).toEqual(["run the migration"]);

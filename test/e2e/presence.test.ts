@@ -2,6 +2,7 @@ import { expect, test } from "bun:test";
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { HOUR } from "../../src/core/time.ts";
+import { addTask } from "../kit/board.ts";
 import { startWithClock } from "../kit/clock.ts";
 import { eventually } from "../kit/eventually.ts";
 import { executable, Machine } from "../kit/machine.ts";
@@ -98,6 +99,7 @@ test("a cleared context keeps its session, and the brief restores what is open",
   const owed = await peer.send(harness.id, "PEER TEXT: which port?");
   await harness.woken();
   const awaited = await harness.send("peer", "which host?");
+  const task = await addTask(harness, "mine", "--claim");
   await harness.ok(["doing", "moving the relay"]);
   await harness.stop();
 
@@ -105,7 +107,7 @@ test("a cleared context keeps its session, and the brief restores what is open",
   harness.env.CLAUDE_CODE_SESSION_ID = crypto.randomUUID();
   const brief = await harness.start("clear");
   expect(await harness.sessionId()).toBe(harness.id);
-  for (const part of [owed.message_id, awaited.message_id, "moving the relay"]) expect(brief).toContain(part);
+  for (const part of [owed.message_id, awaited.message_id, task, "moving the relay"]) expect(brief).toContain(part);
   expect(brief).not.toContain("PEER TEXT");
   expect(await harness.start("compact")).toBe(brief);
   expect(await harness.prompt()).toBe("");

@@ -233,6 +233,7 @@ test("once a keeper raises the fold version, older devices and relays stop and s
   for (const agent of [team.alice, team.bob]) {
     expect((await untilProblem(agent, "protocol_mismatch")).hint).toContain("Upgrade Brigade");
     expect(await agent.fails(["send", "all", "--summary", "s"], { stdin: "b" })).toMatchObject({ exit: 10 });
+    expect(await agent.fails(["board"])).toMatchObject({ exit: 10, hint: expect.stringContaining("Upgrade Brigade") });
   }
   expect(await standings(team.bob)).toEqual({ alice: "keeper", bob: "active" });
   expect(await appendAs(team.alice.machine, { kind: "upgrade", fold: 3 })).toMatchObject({ refusal: "newer_fold" });
