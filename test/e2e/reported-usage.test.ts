@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { DAY, MINUTE } from "../../src/core/time.ts";
+import { DAY, HOUR, MINUTE } from "../../src/core/time.ts";
 import { Machine } from "../kit/machine.ts";
 import { openCards } from "../kit/mail.ts";
 
@@ -69,4 +69,18 @@ test.each(["default", "claude-code"])("a bots' share that is typed for %s counts
   await type("41", "30");
   await report(42, RESET);
   expect(await owner.ok(["usage"])).toMatchObject({ level: "cap" });
+});
+
+test("an early reset of a shorter window leaves the bots' share of the week", async () => {
+  await using machine = new Machine();
+  const { owner } = machine;
+  const record = ["usage", "record", "--account", "claude-code", "--overall", "40"];
+  await owner.ok([...record, "--bot", "30", "--resets-at", "in 3d"]);
+  await owner.ok([...record, "--window", "5h", "--resets-at", "in 1h"]);
+  const five_hour = { used_percentage: 1, resets_at: Math.round((Date.now() + 5 * HOUR) / 1000) };
+  const stdin = JSON.stringify({ session_id: "fa11843c", cwd: machine.project, rate_limits: { five_hour } });
+  await machine.stranger.run(["hook", "claude-code"], { stdin });
+  const [{ bots, windows }] = (await owner.ok(["usage"])).readings;
+  expect(windows).toContainEqual(expect.objectContaining({ name: "5h", used: 1 }));
+  expect(bots).toBe(30);
 });

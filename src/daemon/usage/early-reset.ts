@@ -1,6 +1,6 @@
 /** A vendor may reset an allowance before its time. Any agent can forge that report, so the owner decides. */
 import { timestamp } from "../../core/time.ts";
-import { currentWindows, isEarlyReset, isEchoOf, type UsageWindow } from "../../core/usage.ts";
+import { botShareOf, currentWindows, isEarlyReset, isEchoOf, type UsageWindow, WEEK } from "../../core/usage.ts";
 import type { Daemon } from "../daemon.ts";
 
 export const TAKE_RESET = "usage early-reset";
@@ -38,7 +38,8 @@ export function takeEarlyReset({ usage, teams }: Daemon, { account, from, to }: 
   if (!last || from.resetsAt <= Date.now()) return;
   teams.personal.board.marks.set(replacedKey(account, to), JSON.stringify(from));
   const others = currentWindows(last, Date.now()).filter(({ name }) => name !== to.name);
-  usage.record(account, { windows: [...others, to] });
+  const bots = to.name === WEEK ? undefined : botShareOf(last, Date.now());
+  usage.record(account, { windows: [...others, to], bots });
 }
 
 /** An idle session goes on reporting the window that an early reset has ended. */
