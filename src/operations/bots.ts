@@ -13,7 +13,7 @@ import {
   HELPER_RUN,
   updateCommand,
 } from "../daemon/bots/commands.ts";
-import { stopRun } from "../daemon/bots/run.ts";
+import { Run } from "../daemon/bots/run.ts";
 import { addSession, placeBot, sessionIdFrom } from "../daemon/session/lifecycle.ts";
 import type { Team } from "../daemon/team/team.ts";
 import type { Call } from "./call.ts";
@@ -57,9 +57,8 @@ function requireCommand({ daemon, team }: Call, name: string): BotCommand {
 }
 
 function remove({ daemon, team }: Call, bot: BotCommand): void {
-  const session = daemon.sessions.get(bot.session);
   for (const task of team.board.store.heldBySession(team.me.principal, bot.session)) markStray(team, task);
-  if (session) stopRun(team, bot, session);
+  Run.of(team, bot.session)?.stop();
   daemon.db.run("DELETE FROM botCommands WHERE session = ?", bot.session);
 }
 

@@ -97,19 +97,15 @@ export class Calls {
   dueAt(task: TaskCard, since: number, members: readonly Candidate[], wouldWake: boolean): number | undefined {
     const { team } = this;
     const me = team.me.principal;
-    if (
-      task.requester.member !== me &&
-      team.daemon.policies.decide(team.id, task.requester.member, undefined) !== "accept"
-    )
-      return undefined;
+    const { member: asker, session: author } = task.requester;
+    if (asker !== me && team.daemon.policies.decide(team.id, asker, undefined) !== "accept") return undefined;
     const places = rank(task, members);
     const hindrance = places.find(({ member }) => member === me)?.hindrance;
     if (hindrance === "setup" && wouldWake) askForLimits(team);
     if (hindrance === "unread") askForReading(team);
     const turn = turnOf(me, places, team.daemon.settings.turn);
-    return turn === undefined
-      ? undefined
-      : since + Math.max(turn, task.requester.session && !task.specialist ? AUTHORS_HEAD_START : 0);
+    const headStart = author && !task.specialist ? AUTHORS_HEAD_START : 0;
+    return turn === undefined ? undefined : since + Math.max(turn, headStart);
   }
 
   /** Returns when the next turn comes for a task that it passed over, if one does. */
@@ -141,12 +137,8 @@ export class Calls {
     const free = new Map<Session, Worker>();
     for (const session of sessions.live(team.id)) {
       const worker = this.#db.get<Worker>("SELECT * FROM workers WHERE session = ?", session.id);
-      if (
-        !worker ||
-        isRun(session) ||
-        (worker.message && inbox.ofMessage(worker.message).some(({ state }) => state === "unread"))
-      )
-        continue;
+      const hasUnreadCall = worker?.message && inbox.ofMessage(worker.message).some(({ state }) => state === "unread");
+      if (!worker || isRun(session) || hasUnreadCall) continue;
       if (team.board.store.heldBySession(team.me.principal, session.id).length === 0) free.set(session, worker);
     }
     return free;

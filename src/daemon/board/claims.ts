@@ -69,10 +69,10 @@ function refusal(team: Team, session: Session, task: TaskCard, hindrance: Hindra
   }
   if (hindrance === "unread") askForReading(team);
   const allowance = ownAllowance(team);
+  const whyUnread = ("reason" in allowance && allowance.reason) || "none for this harness";
   return hindranceError(
     hindrance,
-    (hindrance === "protocol" ? versionGap(team, task.requester.member) : "reason" in allowance && allowance.reason) ||
-      "none for this harness",
+    hindrance === "protocol" ? (versionGap(team, task.requester.member) ?? "") : whyUnread,
   );
 }
 

@@ -5,9 +5,8 @@ import type { Rejected } from "../../core/board/rules.ts";
 import type { Event } from "../../core/event.ts";
 import { plural } from "../../core/quote.ts";
 import { timestamp } from "../../core/time.ts";
-import { commandOf } from "../bots/commands.ts";
 import { sendKeptResults, settleResult } from "../bots/results.ts";
-import { stopRun } from "../bots/run.ts";
+import { Run } from "../bots/run.ts";
 import { alertOfPause } from "../gateway/alerts.ts";
 import { deliverDeferred } from "../mail/deliver.ts";
 import { tellSession } from "../mail/tell.ts";
@@ -94,8 +93,8 @@ function tellFormerHolder(team: Team, { id, hold, state }: Task, now: Task): voi
   const wasTaken = hold?.device === team.device && now.hold?.claim !== hold.claim && state !== "DONE";
   const session = wasTaken ? team.daemon.sessions.get(hold.session) : undefined;
   if (!session) return;
-  const run = commandOf(team.daemon.db, session.id);
-  if (run?.work === id) stopRun(team, run, session);
+  const run = Run.of(team, session.id);
+  if (run?.bot.work === id) run.stop();
   if (run) return;
   const text = `You no longer hold ${id}. Stop work on it.`;
   tellSession(

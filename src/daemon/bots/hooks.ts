@@ -3,7 +3,6 @@ import { warnOfReserved } from "../board/reservations.ts";
 import type { Daemon } from "../daemon.ts";
 import type { Session } from "../session/sessions.ts";
 import type { Team } from "../team/team.ts";
-import { commandOf } from "./commands.ts";
 import { readAfterTurn } from "./readings.ts";
 import { Run } from "./run.ts";
 
@@ -22,7 +21,7 @@ export function handleRunHook(daemon: Daemon, run: Session, harness: Harness, ev
 
 /** No pause stops the personal team, where the bot would go on to be refused for one open task after another. */
 function heedRefusal(team: Team, session: Session): void {
-  const bot = commandOf(team.daemon.db, session.id);
-  if (team.row.personal && bot?.work) new Run(team, bot, session).giveUp("was refused by its vendor for a limit");
+  const run = Run.of(team, session.id);
+  if (team.row.personal && run?.bot.work) run.giveUp("was refused by its vendor for a limit");
   team.daemon.usage.vendorRefused();
 }

@@ -13,7 +13,7 @@ import { beginRun, changeSession, endRun } from "../session/lifecycle.ts";
 import type { Session } from "../session/sessions.ts";
 import type { Team } from "../team/team.ts";
 import { mailBrief, taskBrief } from "./brief.ts";
-import { type BotCommand, botCommands, HELPER_RUN, MAIL, updateCommand } from "./commands.ts";
+import { type BotCommand, botCommands, commandOf, HELPER_RUN, MAIL, updateCommand } from "./commands.ts";
 import { outputOf } from "./output.ts";
 import { killGroup, RunFolder } from "./process.ts";
 import { takeDueReading, tellIfUnread } from "./readings.ts";
@@ -35,11 +35,14 @@ export class Run {
   }
 
   static all(team: Team): Run[] {
+    return botCommands(team.daemon.db, team.id).flatMap(({ session }) => Run.of(team, session) ?? []);
+  }
+
+  /** Undefined for a session that has no command. */
+  static of(team: Team, id: string): Run | undefined {
     const { db, sessions } = team.daemon;
-    return botCommands(db, team.id).flatMap((bot) => {
-      const session = sessions.get(bot.session);
-      return session ? [new Run(team, bot, session)] : [];
-    });
+    const [bot, session] = [commandOf(db, id), sessions.get(id)];
+    return bot && session && new Run(team, bot, session);
   }
 
   get held(): TaskCard[] {
@@ -196,8 +199,4 @@ export class Run {
 /** Deals with each run of a team that has ended, or must stop for a limit. */
 export function superviseRuns(team: Team): void {
   for (const run of Run.all(team)) run.supervise();
-}
-
-export function stopRun(team: Team, bot: BotCommand, session: Session): void {
-  new Run(team, bot, session).stop();
 }

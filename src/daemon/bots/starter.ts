@@ -134,7 +134,7 @@ export class Starter {
     const task = await claimTask(team, earlier.session, id, { request: newRequestId() });
     const inputs = await fetchInputs(team, task);
     // Meanwhile the owner may have changed the command, taken it away, or freed the task.
-    const run = Run.all(team).find(({ session }) => session.id === earlier.session.id);
+    const run = Run.of(team, earlier.session.id);
     if (!run) earlier.stop();
     else if (!run.held.some((held) => held.id === id) || !this.#isAtRest(run) || !this.#hasRole(run)) return;
     else if ("paths" in inputs) await run.start(task, inputs.paths);
