@@ -1,14 +1,16 @@
-import { afterAll, setDefaultTimeout } from "bun:test";
+import { afterAll, expect, setDefaultTimeout, test } from "bun:test";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { parseEvent } from "../../src/core/event.ts";
 import { messageFile } from "../../src/core/repo/message-file.ts";
 import { MIGRATIONS } from "../../src/daemon/schema.ts";
 import { Database } from "../../src/sqlite/database.ts";
+import { Clone } from "../../src/transport/repo/clone.ts";
 import { Repo } from "../../src/transport/repo/repo.ts";
 import { RepoLink } from "../../src/transport/repo/repo-link.ts";
 import { scratchFolder } from "../kit/machine.ts";
 import { transportContract } from "../kit/transport-contract.ts";
+import { startForgeProxy } from "./kit/forge-proxy.ts";
 import { startGitea } from "./kit/gitea.ts";
 import { newRepository } from "./kit/repo-team.ts";
 
@@ -51,4 +53,30 @@ transportContract(async () => {
       rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
     },
   };
+});
+
+// Gitea stands in for GitHub here, since git's side of the two is one protocol.
+test.each([
+  ["gitea", false],
+  ["github", true],
+] as const)("a push for %s sets several refs, and undoes nobody's commit", async (kind, listsRefs) => {
+  using proxy = startForgeProxy(gitea.url);
+  using stack = new DisposableStack();
+  const folder = stack.adopt(scratchFolder(), (path) => rmSync(path, { recursive: true, force: true }));
+  const { url } = await newRepository(proxy.url, alice);
+  const clone = new Clone(folder, { url, kind, token: alice.token });
+  const commit = (message: string, ...parents: string[]) =>
+    clone.commit({ parents, author: "alice", message, files: { "a.md": message } });
+  const [main, copy] = ["refs/heads/main", "refs/brigade/copies/a"];
+  const first = await commit("first");
+  const [second, rival] = [await commit("second", first), await commit("rival", first)];
+
+  await clone.push({ refs: [main, copy], to: first }, []);
+  await clone.push({ refs: [main], from: first, to: second }, [first]);
+  for (const from of [first, undefined]) {
+    const failure = await clone.push({ refs: [main], from, to: rival }, [first]).catch(({ body }) => body);
+    expect(failure).toMatchObject({ code: "conflict", retryable: true });
+  }
+  expect(Object.fromEntries(await clone.fetch(main, copy))).toEqual({ [main]: second, [copy]: first });
+  expect(proxy.requests.some((request) => request.endsWith("refs?service=git-receive-pack"))).toBe(listsRefs);
 });

@@ -91,19 +91,19 @@ export class Clone {
     return (await this.git(["fast-import", "--quiet", "--done"], { input: importScript(commit) })).trim();
   }
 
-  /** Sends what `to` has beyond `onForge`, which are commits that the forge has. That is held in memory. */
+  /** Sends what `to` has beyond `onForge`, which are commits that the forge has. That may be held in memory. */
   async push(update: RefUpdate, onForge: readonly string[]): Promise<void> {
+    // Git's protocol has a client read the refs first, and only Gitea is known to do without.
+    if (this.access.kind !== "gitea") return this.pushStreaming(update.to, ...update.refs);
     const input = [update.to, ...onForge.map((commit) => `^${commit}`), ""].join("\n");
-    await sendPack(
-      this.access,
-      update,
-      await this.gitBytes(["pack-objects", "--quiet", "--revs", "--stdout"], { input }),
-    );
+    const pack = await this.gitBytes(["pack-objects", "--quiet", "--revs", "--stdout"], { input });
+    await sendPack(this.access, update, pack);
   }
 
-  /** For a commit of any size, or an empty one to delete the branch. It reads the list of all refs first. */
-  async pushStreaming(branch: string, commit: string): Promise<void> {
-    await this.git(["push", "--quiet", "--no-verify", `${this.access.url}.git`, `${commit}:refs/heads/${branch}`]);
+  /** For a commit of any size, or an empty one to delete the refs. It reads the list of all refs first, and never forces. */
+  async pushStreaming(commit: string, ...refs: string[]): Promise<void> {
+    const specs = refs.map((ref) => `${commit}:${ref}`);
+    await this.git(["push", "--quiet", "--no-verify", `${this.access.url}.git`, ...specs]);
   }
 
   /** Puts the commit that `next` makes of a branch's tip on that branch, and makes it anew if someone else came first. */

@@ -41,7 +41,7 @@ export class RepoShelf implements Shelf {
           ...(part === parts.at(-1) && { [`${branch}/INDEX.json`]: indexPage(index, summed) }),
         },
       });
-      await clone.pushStreaming(branch, tip);
+      await clone.pushStreaming(tip, ref);
     }
     await rm(scratch, { recursive: true, force: true });
   }
@@ -67,7 +67,7 @@ export class RepoShelf implements Shelf {
   }
 
   drop(file: string): Promise<void> {
-    return this.repo.clone.pushStreaming(fileFolder(file), "");
+    return this.repo.clone.pushStreaming("", `refs/heads/${fileFolder(file)}`);
   }
 
   #cloneIn(scratch: string): Clone {
