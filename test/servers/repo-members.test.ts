@@ -44,6 +44,17 @@ test("a team is not put in a repository that is public, holds code or has a team
   expect(await alice.api("GET", `${repository.api}-team`)).toMatchObject({ private: true, empty: false });
 });
 
+test("a sibling of an organisation's repository is the organisation's, and only its members may create it", async () => {
+  await using machine = new Machine();
+  await alice.api("POST", "/orgs", { username: "acme" });
+  await alice.api("POST", "/orgs/acme/repos", { name: "shop", private: true, auto_init: true });
+  await alice.api("PUT", "/repos/acme/shop/collaborators/bob", { permission: "write" });
+  const command = create(`${gitea.url}/acme/shop`, "--sibling");
+  expect((await machine.owner.fails(command, bob)).message).toContain(`may not create ${gitea.url}/acme/shop-team`);
+  await machine.owner.ok(command, alice);
+  expect(await alice.api("GET", "/repos/acme/shop-team")).toMatchObject({ private: true, empty: false });
+});
+
 test("an invite admits one account and gives it access, and revoking takes that away", async () => {
   using proxy = startForgeProxy(gitea.url);
   await using team = await startRepoTeam(proxy.url, { alice });
