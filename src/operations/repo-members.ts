@@ -88,7 +88,7 @@ const skip = operation({
 /** It looks once more, since a copy may just have come. */
 async function waitingFor({ transport }: Team, number: number): Promise<Repo> {
   await transport?.probe();
-  if (transport instanceof RepoLink && transport.repo.awaitedCopy === number) return transport.repo;
+  if (transport instanceof RepoLink && transport.repo.lacks(number)) return transport.repo;
   throw new BrigadeError("conflict", `The team does not wait for a copy of #${number}.`, "See: brigade sync status");
 }
 

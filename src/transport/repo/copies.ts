@@ -11,9 +11,12 @@ import type { Upcoming } from "./upcoming.ts";
 /** Not branches, so the forge's pages neither list them nor offer to delete them. */
 const COPIES = "refs/brigade/copies/";
 
-/** A ref for one more copy of an event. Each has its own name, so that none has to be overwritten. */
-export function newCopyRef(event: string): string {
-  return `${COPIES}${sha256(event)}-${randomId("c")}`;
+/**
+ * A ref for one more copy of an event. Each has its own name, so that none has to be overwritten. `takenAt` is the
+ * number at which it took effect, which its author cannot know before the pull request is open.
+ */
+export function newCopyRef(event: string, takenAt?: number): string {
+  return `${COPIES}${sha256(event)}-${randomId("c")}${takenAt ? `-${takenAt}` : ""}`;
 }
 
 /**
@@ -37,10 +40,13 @@ function eventOn(page: string, hash: string): string | undefined {
   return embedded(page).find((text) => sha256(text) === hash);
 }
 
-/** The hash of every event that has a copy. Its cost grows with the team's history. */
-export async function copiedHashes({ clone, forge }: Repo): Promise<Set<string>> {
+/** The hash of every event that has a copy, with the number that a reader took it at. Its cost grows with the history. */
+export async function allCopies({ clone, forge }: Repo): Promise<Map<string, number | undefined>> {
   const listed = await clone.git(["ls-remote", `${forge.access.url}.git`, `${COPIES}*`]);
-  return new Set(listed.match(/\b[0-9a-f]{64}(?=-)/g));
+  const copies = new Map<string, number | undefined>();
+  for (const [, hash = "", takenAt] of listed.matchAll(/\/([0-9a-f]{64})-\w+(?:-(\d+))?$/gm))
+    copies.set(hash, takenAt ? Number(takenAt) : copies.get(hash));
+  return copies;
 }
 
 /** Asks those who read a message while it was there. It takes a pull request to be heard. */
@@ -66,11 +72,13 @@ export function wantedBy({ branch, isFromRepository }: Pull): number | undefined
 }
 
 export async function answerRequest({ entries, clone, forge }: Repo, request: Pull): Promise<void> {
-  const event = request.isOpen && entries.copyAt(wantedBy(request) ?? 0);
+  const number = wantedBy(request) ?? 0;
+  const event = request.isOpen && entries.copyAt(number);
   if (!event) return;
   const files = { "COPY.md": `${embed(event)}\n` };
   const commit = await clone.commit({ parents: [], author: "brigade", message: "Keep a copy of a message", files });
-  await clone.push({ refs: [newCopyRef(event)], to: commit }, []);
+  const ref = newCopyRef(event, entries.rejectionAt(number) ? undefined : number);
+  await clone.push({ refs: [ref], to: commit }, []);
   await forge.closePull(request.number);
 }
 

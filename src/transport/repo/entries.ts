@@ -51,6 +51,11 @@ export class Entries {
     return this.db.value("SELECT event FROM pulls WHERE team = ? AND number = ?", this.team, number);
   }
 
+  lastBy(author: string): string | undefined {
+    const sql = "SELECT event FROM pulls WHERE team = ? AND author = ? ORDER BY number DESC LIMIT 1";
+    return this.db.value(sql, this.team, author);
+  }
+
   copies(): string[] {
     return this.db
       .all<{ event: string }>("SELECT event FROM pulls WHERE team = ?", this.team)

@@ -127,7 +127,11 @@ async function firstTranscript(
   upcoming: Upcoming,
   partner?: Member,
 ): Promise<Event | undefined> {
-  for await (const later of upcoming.past(number)) {
+  for await (const [, later] of upcoming.numbersPast(number)) {
+    // The first transcript may have been there.
+    const lost = partner && later === "deleted" && (await lostEventAt(repo, number, upcoming));
+    if (lost) return lost;
+    if (typeof later === "string") continue;
     const event = await eventIn(repo, later, upcoming);
     // Nobody reads past a hand-written pull request before its transcript is there.
     if (!partner && event && authenticate(repo.replica.log, event) === "ahead") break;
@@ -141,7 +145,7 @@ async function firstTranscript(
 /** A hand-written pull request counts at its own number, as the first valid transcript of it says. */
 async function transcriptOf(repo: Repo, pull: Pull, partner: Member, upcoming: Upcoming): Promise<Event> {
   const first = (): Promise<Event | undefined> => firstTranscript(repo, pull.number, upcoming, partner);
-  let transcript = (await first()) ?? (await lostEventAt(repo, pull.number, upcoming));
+  let transcript = await first();
   if (!transcript && isMember(repo)) {
     const written = await repo.host.transcribe(pull, partner, await handWrittenIn(repo, pull, partner));
     await upcoming.list();

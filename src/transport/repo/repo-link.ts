@@ -1,9 +1,10 @@
 import { BrigadeError, errorBody } from "../../core/errors.ts";
 import { type Event, parseEvent } from "../../core/event.ts";
-import { judge } from "../../core/judge.ts";
+import { authenticate, judge } from "../../core/judge.ts";
 import type { Refusal } from "../../core/refusals.ts";
 import { MINUTE, SECOND } from "../../core/time.ts";
 import { type Appended, type LinkState, NotWritten, type Transport } from "../transport.ts";
+import { askForCopy } from "./copies.ts";
 import type { Pull, RepoAccess } from "./forge.ts";
 import { partnerFiles } from "./partners.ts";
 import { readPulls } from "./pull-reader.ts";
@@ -28,6 +29,8 @@ export class RepoLink implements Transport {
   #lastTurn: Promise<unknown> = Promise.resolve();
   #turnsWaiting = 0;
   #lookedAt = 0;
+  /** How long the log was when this last asked for its end. */
+  #askedAt: number | undefined;
   /** A probe that has not begun, and so serves everyone who asks until it does. */
   #nextProbe: Promise<void> | undefined;
   /** The forge's last refusal of each kind of event, which is given again for a while in place of a new push. */
@@ -123,6 +126,7 @@ export class RepoLink implements Transport {
       const { presence, handed } = await this.#slots.fetch();
       // A slot names how far its author had read, which must not be further than we have.
       if (presence.length > 0) await this.#read();
+      if (presence.some(({ slot }) => this.#isAhead(slot))) await this.#askForNewest();
       await replica.take({ events: [], presence, more: false });
       handed();
       for (const [member, file] of await partnerFiles(this.repo, this.#partnerFiles))
@@ -130,6 +134,20 @@ export class RepoLink implements Transport {
     }
     if (this.state.status !== "up") this.#enter({ status: "up" });
     replica.heard();
+  }
+
+  #isAhead(slot = ""): boolean {
+    const event = parseEvent(slot);
+    return !!event && authenticate(this.repo.replica.log, event) === "ahead";
+  }
+
+  /** A deleted pull request shows as a gap only once there is a later one, and the request is that. */
+  async #askForNewest(): Promise<void> {
+    const { replica, entries } = this.repo;
+    if (this.#askedAt === replica.log.head.position || replica.logOnly) return;
+    await askForCopy(this.repo, entries.readThrough + 1);
+    this.#askedAt = replica.log.head.position;
+    await this.#read();
   }
 
   async #read(justOpened?: Pull): Promise<boolean> {

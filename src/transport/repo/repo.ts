@@ -65,6 +65,11 @@ export class Repo {
     if (this.isClosed) throw new BrigadeError("unavailable", "The link to the repository was closed.", "Try again.");
   }
 
+  /** Whether this device waits for the message at a number, or found none there while others may wait for one. */
+  lacks(number: number): boolean {
+    return this.awaitedCopy === number || (number <= this.entries.readThrough && !this.entries.copyAt(number));
+  }
+
   async base(): Promise<Base> {
     this.#base ??= await baseOf(this.forge, this.clone);
     return this.#base;

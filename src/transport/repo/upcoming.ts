@@ -59,10 +59,6 @@ export class Upcoming {
     }
   }
 
-  async *past(start: number): AsyncGenerator<Pull> {
-    for await (const [, found] of this.numbersPast(start)) if (typeof found !== "string") yield found;
-  }
-
   async #lookUp(number: number): Promise<Settled> {
     const found = await this.forge.numbered(number);
     if (found !== "missing") return found;
