@@ -98,6 +98,32 @@ describe("the board keeper", () => {
     );
   });
 
+  test("a person's files at its paths on main stay as they are, and it goes on once they have moved", async () => {
+    // It would push to main meanwhile.
+    await alice.machine.stopDaemon();
+    await shell(`
+      git checkout -q origin/main; git rm -rq tasks notes; git commit -qm clear; mkdir notes
+      echo mine > tasks; echo mine > notes/writer.md; echo edited > teams/bob.md
+      git add -A; git commit -qm mine; git push -q origin HEAD:main`);
+    await bob.ok(["bot", "remember"], { stdin: "We say basket. Never cart." });
+    await recordUsage(bob, 35);
+    const task = await addTask(alice.machine.owner, "beside my files");
+    await untilPage("board", BOARD, task);
+    await untilPage("main", "teams/bob.md", "- Headroom: 45%");
+    await untilClosed((await pullsTitled(task))[0].number);
+    expect(await shell("git show origin/main:tasks origin/main:notes/writer.md")).toBe("mine\nmine");
+    await slowly(async () => (await pagesOf()).problem?.message.includes("notes/writer.md, tasks"), "their names");
+
+    await shell(
+      "git checkout -q origin/main; git mv tasks todo; git mv notes diary; git commit -qm move; git push -q origin HEAD:main",
+    );
+    await untilTask(bob, task, { state: "OPEN" }, PATIENCE_MS);
+    await bob.ok(["task", "claim", task]);
+    await untilPage("main", BOARD, task);
+    await untilPage("main", "notes/writer.md", "Never cart.");
+    await slowly(async () => !(await pagesOf()).problem, "the problem to go");
+  });
+
   test("a protected main shows in sync status, and the board stays current on its own branch", async () => {
     await api("POST", "/branch_protections", { rule_name: "main" });
     const task = await addTask(alice.machine.owner, "behind the fence");
@@ -162,7 +188,7 @@ describe("member files", () => {
 });
 
 describe("files", () => {
-  test("a file goes on after a break, lies in clear parts that cat rebuilds, and dropping it deletes its branch", async () => {
+  test("a file goes on after a break both ways, lies in clear parts that cat rebuilds, and dropping it deletes its branch", async () => {
     const sum = sha256(place(alice, "night build.bin", 86 * MIB));
     const sizes: number[] = [];
     proxy.rule = async (_request, _path, _pass, body) => {
@@ -175,7 +201,21 @@ describe("files", () => {
     proxy.rule = undefined;
     expect(sizes).toEqual([85, 1, 1]);
     expect(await offeredTo(bob)).toBe(id);
+
+    sizes.length = 0;
+    proxy.rule = async (_request, path, pass) => {
+      if (!path.endsWith("git-upload-pack")) return undefined;
+      const answer = await pass();
+      const body = await answer.bytes();
+      const isCut = body.length >= MIB && sizes.push(Math.round(body.length / MIB)) === 2;
+      return new Response(isCut ? body.subarray(0, MIB / 2) : body, {
+        headers: { "content-type": answer.headers.get("content-type") },
+      });
+    };
+    expect(await bob.try(["file", "get", id])).toMatchObject({ error: { code: "unavailable" } });
     expect(sha256(await contentOf(bob, id))).toBe(sum);
+    proxy.rule = undefined;
+    expect(sizes).toEqual([85, 1, 1]);
     expect(JSON.parse(await page(`files/${id}`, `files/${id}/INDEX.json`))).toMatchObject({
       name: "night build.bin",
       sha256: sum,
@@ -226,7 +266,7 @@ test("hooks, attributes, submodules, links, odd names and huge files run nothing
   // The keeper would push to main meanwhile.
   await alice.machine.stopDaemon();
   await shell(`
-    git checkout -qf origin/main; git rm -rq tasks; ln -s ${outside} tasks; cp -r ${hooks} hooks
+    git checkout -qf origin/main; ln -sf ${outside}/board tasks/BOARD.md; cp -r ${hooks} hooks
     echo '* filter=x diff=x merge=x' > .gitattributes
     printf '[submodule "s"]\\npath = s\\nurl = ${outside}\\n' > .gitmodules
     touch -- --output=x "$(printf 'a\\nD README.md')" '$(id)'

@@ -9,9 +9,10 @@ import {
   notesPath,
   ownBranch,
 } from "../../core/repo/keeper.ts";
+import { memberPath } from "../../core/repo/member-file.ts";
 import { digest } from "../../crypto/hash.ts";
 import type { Commit } from "../../transport/repo/clone.ts";
-import { changesOf, hasPages, writePages } from "../../transport/repo/pages.ts";
+import { changesOf, hasPages, othersFilesAt, writePages } from "../../transport/repo/pages.ts";
 import type { Repo } from "../../transport/repo/repo.ts";
 import type { Team } from "../team/team.ts";
 import { welcomeNewcomers } from "./comings-and-goings.ts";
@@ -53,19 +54,34 @@ export class BoardKeeper {
 
     const tip = await writePages(repo, BOARD_BRANCH, `Update the board after #${number}`, pages);
     const notesProblem = await this.#writeNotes();
-    const merges = await this.#membersMerges(main);
+    const due = await this.#membersMerges(main);
     if (!(await hasPages(repo, main, pages)))
-      merges.push({ branch: BOARD_BRANCH, tip, message: `Merge the board after #${number}`, files: pages });
+      due.push({ branch: BOARD_BRANCH, tip, message: `Merge the board after #${number}`, files: pages });
+    const inTheWay = await this.#inTheWay(main, due);
+    const merges = due.filter(({ branch }) => !inTheWay.has(branch));
     await this.#merge(trunk, main, merges);
     repo.requireOpen();
-    marks.set(WRITTEN_THROUGH, String(position));
-    await welcomeNewcomers(
-      team,
-      repo,
-      main,
-      merges.map(({ branch }) => branch),
-    );
+    if (!inTheWay.has(BOARD_BRANCH)) marks.set(WRITTEN_THROUGH, String(position));
+    const branches = merges.map(({ branch }) => branch);
+    await welcomeNewcomers(team, repo, main, branches);
     if (notesProblem) throw notesProblem;
+    if (inTheWay.size > 0) throw inTheWayError(trunk, inTheWay);
+  }
+
+  /** For each branch whose merge would replace people's own files, those. */
+  async #inTheWay(main: string, merges: readonly Merge[]): Promise<Map<string, string[]>> {
+    // A member without keys writes its own file, and may have put it on main too.
+    const byHand = activeMembers(this.team.membership).flatMap(({ keyless, handle }) =>
+      keyless ? [memberPath(handle)] : [],
+    );
+    const found = new Map<string, string[]>();
+    for (const { branch, files } of merges) {
+      const theirs = (await othersFilesAt(this.repo, main, Object.keys(files))).filter(
+        (path) => !byHand.includes(path),
+      );
+      if (theirs.length > 0) found.set(branch, theirs);
+    }
+    return found;
   }
 
   /** Gives the first failure, so that one member's branch does not hold up the board. */
@@ -146,5 +162,14 @@ function protectedError(trunk: string): BrigadeError {
     "unauthorized",
     `The branch ${trunk} is protected, so the board is up to date only on the branch ${BOARD_BRANCH}. Mail and claims work.`,
     `Let this account push to ${trunk} in the forge's settings.`,
+  );
+}
+
+function inTheWayError(trunk: string, inTheWay: ReadonlyMap<string, string[]>): BrigadeError {
+  const paths = [...new Set([...inTheWay.values()].flat())].join(", ");
+  return new BrigadeError(
+    "conflict",
+    `The team needs paths on ${trunk} that hold files which are not Brigade's: ${paths}. Not merged: ${[...inTheWay.keys()].join(", ")}. Mail and claims work.`,
+    `Move or delete those files on ${trunk}.`,
   );
 }

@@ -8,6 +8,7 @@ import { type RefUpdate, sendPack } from "./push.ts";
 
 const MAX_ATTEMPTS = 4;
 const OUR_DOMAIN = "@brigade.invalid";
+const FETCH_OPTIONS = ["--quiet", "--no-tags", "--no-write-fetch-head"];
 
 /** Text, a blob that the clone has, bytes that come in pieces, or null to delete a file or folder. */
 type Content = string | { blob: string } | { bytes: number; pieces: AsyncIterable<Uint8Array> } | null;
@@ -54,6 +55,14 @@ export class Clone {
     return fetched;
   }
 
+  /** For a clone whose settings leave files out of a fetch. A file that it has already is not fetched again. */
+  async fetchFile(commit: string, path: string): Promise<TreeEntry | undefined> {
+    const [, blob] = /^\d+ blob (\w+)/.exec(await this.git(["ls-tree", commit, "--", path])) ?? [];
+    if (!blob) return undefined;
+    await this.git(["fetch", ...FETCH_OPTIONS, `${this.access.url}.git`, blob]);
+    return (await this.list(commit, path)).get(path);
+  }
+
   /** Undefined if the commit has no such file, or it is too large to hold. */
   read(commit: string, path: string): Promise<string | undefined> {
     return this.git(["cat-file", "blob", `${commit}:${path}`]).catch(() => undefined);
@@ -84,6 +93,16 @@ export class Clone {
   async isOurs(tip: string): Promise<boolean> {
     const plain = ["--first-parent", "--min-parents=1", "--max-parents=1"];
     return !!(await this.git(["rev-list", "-1", ...plain, "--fixed-strings", `--committer=${OUR_DOMAIN}>`, tip]));
+  }
+
+  /** Whether Brigade wrote last to a path of the default branch, or else added it and someone has edited it since. */
+  async isOurPath(main: string, path: string): Promise<boolean> {
+    // A person's `git pull` can move our merges off the line of first parents, so the last view leaves that line.
+    for (const view of [["--first-parent"], ["--first-parent", "--diff-filter=A"], ["--diff-filter=A"]]) {
+      const committer = await this.git(["log", "-1", "--no-patch", "--format=%ce", ...view, main, "--", path]);
+      if (committer.trim().endsWith(OUR_DOMAIN)) return true;
+    }
+    return false;
   }
 
   /** Gives the new commit's id. */
@@ -147,8 +166,7 @@ export class Clone {
   async #fetch(prefixes: string[]): Promise<Map<string, string>> {
     const local = (prefix: string): string => `${prefix.replace("refs/", "refs/forge/")}*`;
     const specs = prefixes.map((prefix) => `+${prefix}*:${local(prefix)}`);
-    const options = ["--quiet", "--prune", "--no-tags", "--no-write-fetch-head"];
-    await this.git(["fetch", ...options, `${this.access.url}.git`, ...specs]);
+    await this.git(["fetch", ...FETCH_OPTIONS, "--prune", `${this.access.url}.git`, ...specs]);
     const listed = await this.git(["for-each-ref", "--format=%(refname) %(objectname)", ...prefixes.map(local)]);
     const found = new Map(
       [...listed.matchAll(/^refs\/forge\/([^ ]+) (\w+)$/gm)].map(([, ref, commit = ""]) => [`refs/${ref}`, commit]),

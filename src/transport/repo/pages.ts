@@ -1,4 +1,5 @@
 import { hash } from "node:crypto";
+import { dirname } from "node:path/posix";
 import { BrigadeError } from "../../core/errors.ts";
 import type { Commit } from "./clone.ts";
 import type { Repo } from "./repo.ts";
@@ -61,6 +62,18 @@ export async function changesOf(
   const entries = paths.length > 0 ? await clone.list(tip, ...paths) : undefined;
   const isPlain = [...(entries?.values() ?? [])].every(({ bytes }) => bytes !== undefined && bytes <= MAX_MERGED_BYTES);
   return isPlain ? Object.fromEntries(paths.map((path) => [path, entries?.get(path) ?? null])) : "refused";
+}
+
+/** What people have put on the default branch that writing these paths would replace: at one of them, or at its folder. */
+export async function othersFilesAt({ clone }: Repo, main: string, paths: readonly string[]): Promise<string[]> {
+  if (paths.length === 0) return [];
+  const folders = new Set(paths.map((path) => dirname(path)));
+  // Git lists what lies in a folder of a path, and names the folder itself only if it is something else.
+  const listed = await clone.git(["ls-tree", "-z", "--name-only", main, "--", ...folders, ...paths]);
+  const held = new Set(listed.split("\0"));
+  const theirs = [...folders.intersection(held)];
+  for (const path of paths) if (held.has(path) && !(await clone.isOurPath(main, path))) theirs.push(path);
+  return theirs;
 }
 
 async function emptyTree(clone: Repo["clone"]): Promise<string> {

@@ -18,7 +18,7 @@ export class RepoShelf implements Shelf {
 
   /** One push for each part, and the index with the last. */
   async put(index: FileIndex, { file, scratch, progress }: Transfer): Promise<void> {
-    const clone = this.#cloneIn(scratch);
+    const clone = new Clone(scratch, this.repo.forge.access, KEEP_PACKS);
     const branch = fileFolder(index.id);
     const ref = `refs/heads/${branch}`;
     // The first branch that an empty repository gets becomes its default.
@@ -46,15 +46,16 @@ export class RepoShelf implements Shelf {
     await rm(scratch, { recursive: true, force: true });
   }
 
+  /** One fetch for each part, since git keeps nothing of a fetch that breaks off. */
   async get(index: FileIndex, { file, scratch, progress }: Transfer): Promise<Fault | undefined> {
-    const clone = this.#cloneIn(scratch);
+    const { access } = this.repo.forge;
+    const clone = new Clone(scratch, access, { ...KEEP_PACKS, ...withoutFiles(access.url) });
     const ref = `refs/heads/${fileFolder(index.id)}`;
     progress(0);
     const tip = (await clone.fetch(ref)).get(ref);
-    const held = tip ? await clone.list(tip, fileFolder(index.id)) : undefined;
     let fault: Fault | undefined;
     for (const part of partsOf(index)) {
-      const entry = held?.get(part.path);
+      const entry = tip ? await clone.fetchFile(tip, part.path) : undefined;
       if (entry?.bytes !== part.bytes) {
         fault = entry ? "size" : "missing";
         break;
@@ -69,10 +70,16 @@ export class RepoShelf implements Shelf {
   drop(file: string): Promise<void> {
     return this.repo.clone.pushStreaming("", `refs/heads/${fileFolder(file)}`);
   }
+}
 
-  #cloneIn(scratch: string): Clone {
-    return new Clone(scratch, this.repo.forge.access, KEEP_PACKS);
-  }
+/** A partial clone: the fetch of a branch brings the names of its files, and not their content. */
+function withoutFiles(url: string): Record<string, string> {
+  return {
+    [`remote.${url}.git.promisor`]: "true",
+    [`remote.${url}.git.partialCloneFilter`]: "blob:none",
+    // A forge that hears of our commits takes it that we have their files too.
+    "fetch.negotiationAlgorithm": "noop",
+  };
 }
 
 /** A piece is good only until the next is taken. */
