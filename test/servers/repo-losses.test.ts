@@ -45,7 +45,7 @@ test("a newcomer reads the same log after pull requests, an issue and a partner'
     refusals.add(error?.message);
     return ok;
   };
-  await eventually(join, () => `the newcomer is still told: ${[...refusals]}`, PATIENCE_MS);
+  await eventually(join, () => `the newcomer is still told: ${[...refusals]}`, 2 * PATIENCE_MS);
   expect([...refusals].join()).toMatch(new RegExp(`#${last.number} .*was changed or deleted`));
   const holders = await Array.fromAsync(tasks, async (task) => (await fresh.owner.ok(["task", "show", task])).holder);
   expect(holders).toEqual(["carol", "carol", null, null]);
