@@ -2,7 +2,7 @@ import { LeftAlone } from "./left-alone.ts";
 
 const BEGIN = "# >>> brigade >>> (`brigade uninstall` removes this block)";
 const END = "# <<< brigade <<<";
-const TOML_TABLE = /^\[\[?[\w"'][^\n]*\]$/;
+const TOML_TABLE = /^\[\[?\s*[\w"'].*\]\s*(#.*)?$/;
 
 /** The text with `content` in its block, in place of `earlier`. A new block goes at the end. */
 export function placeBlock(text: string, content: string, earlier: string = content): string {

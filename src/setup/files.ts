@@ -9,6 +9,7 @@ import {
   readlinkSync,
   realpathSync,
   renameSync,
+  rmdirSync,
   rmSync,
   statSync,
   writeFileSync,
@@ -67,6 +68,14 @@ export function writeAtomically(path: string, content: string | Uint8Array, mode
 export function missingFolders(path: string): string[] {
   const folder = dirname(path);
   return existsSync(folder) ? [] : [...missingFolders(folder), folder];
+}
+
+export function removeIfEmpty(folder: string): void {
+  try {
+    rmdirSync(folder);
+  } catch {
+    // It holds something of the user's, or they have put a link in its place.
+  }
 }
 
 /** With the usual mode, which the daemon's umask would narrow. */

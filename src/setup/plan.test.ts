@@ -165,15 +165,18 @@ test("a whole file that is the user's, or that they have edited, is neither repl
   expect([read("theirs.md"), read("ours.md")]).toEqual(["mine", "edited"]);
 });
 
-test("a table that a harness adds inside the block outlives an upgrade and the uninstall", () => {
-  write("c.toml", 'model = "m"\r\n');
-  apply(block("c.toml", "[servers.brigade]\nv = 1\n"));
-  rewrite("c.toml", "# <<<", "[trust]\r\nok = true\r\n# <<<");
-  apply(block("c.toml", "[servers.brigade]\nv = 2\n"));
-  expect(Bun.TOML.parse(read("c.toml"))).toEqual({ model: "m", servers: { brigade: { v: 2 } }, trust: { ok: true } });
-  undo();
-  expect(read("c.toml")).toBe('model = "m"\r\n[trust]\r\nok = true\r\n');
-});
+test.each(["[trust]", "[trust] # mine", "[ trust ]"])(
+  "%s in the block outlives an upgrade and the uninstall",
+  (table) => {
+    write("c.toml", 'model = "m"\r\n');
+    apply(block("c.toml", "[servers.brigade]\nv = 1\n"));
+    rewrite("c.toml", "# <<<", `${table}\r\nok = true\r\n# <<<`);
+    apply(block("c.toml", "[servers.brigade]\nv = 2\n"));
+    expect(Bun.TOML.parse(read("c.toml"))).toEqual({ model: "m", servers: { brigade: { v: 2 } }, trust: { ok: true } });
+    undo();
+    expect(read("c.toml")).toBe(`model = "m"\r\n${table}\r\nok = true\r\n`);
+  },
+);
 
 test("a block never makes a TOML file invalid", () => {
   write("c.toml", "[servers.brigade]\nv = 0");

@@ -1,8 +1,16 @@
-import { existsSync, readdirSync, rmdirSync, rmSync, symlinkSync } from "node:fs";
+import { existsSync, rmSync, symlinkSync } from "node:fs";
 import { reasonOf } from "../core/errors.ts";
 import type { Change } from "../harness/installation.ts";
 import { type Content, edit, undo } from "./edit.ts";
-import { makeFolder, missingFolders, readLink, readText, requireWritable, writeAtomically } from "./files.ts";
+import {
+  makeFolder,
+  missingFolders,
+  readLink,
+  readText,
+  removeIfEmpty,
+  requireWritable,
+  writeAtomically,
+} from "./files.ts";
 import { type FileRecord, type Ledger, readLedger, writeLedger } from "./ledger.ts";
 import { LeftAlone } from "./left-alone.ts";
 
@@ -44,6 +52,10 @@ export function planChanges(
     try {
       const step = planFile(path, wanted.get(path)?.reduce(merge), files[path], executable);
       if (isChange(step)) requireWritable(path);
+      if (!step.record && step.next?.includes(executable)) {
+        step.record = files[path];
+        plan.obstacles.push({ path, reason: "still runs Brigade in an entry that you changed", fix: "Take that out" });
+      }
       plan.steps.push(step);
     } catch (error) {
       plan.obstacles.push(obstacleAt(path, error));
@@ -71,9 +83,7 @@ export function applyPlan(home: string, plan: Plan): Plan {
       done.obstacles.push(obstacleAt(step.path, error));
     }
   }
-  for (const folder of ledger.folders.toReversed()) {
-    if (existsSync(folder) && readdirSync(folder).length === 0) rmdirSync(folder);
-  }
+  ledger.folders.toReversed().forEach(removeIfEmpty);
   writeLedger(home, { ...ledger, folders: ledger.folders.filter(existsSync) });
   return done;
 }
@@ -84,8 +94,15 @@ function planFile(path: string, change: Change | undefined, earlier: FileRecord 
     const { content, record } = edit(current, change, earlier, executable);
     return { path, what: change.what, current, next: content, record };
   }
-  const next = earlier && current !== undefined ? undo(current, earlier) : current;
+  const next = earlier && current !== undefined ? (undo(current, earlier) ?? emptied(path, earlier)) : current;
   return { path, what: earlier?.what ?? "", current, next };
+}
+
+/** Settings that Brigade created may since lie behind a link. Removing that would leave our entries in them. */
+function emptied(path: string, { trace }: FileRecord): Content {
+  if (!readLink(path)) return undefined;
+  if (trace.kind === "json") return trace.blank ?? "{}\n";
+  return trace.kind === "block" ? "" : undefined;
 }
 
 function merge(one: Change, other: Change): Change {

@@ -10,6 +10,7 @@ import { brigadeHome } from "../platform/paths.ts";
 import { completionAdvice } from "./completion.ts";
 import { installContext, installedHarnesses } from "./context.ts";
 import { installExecutable, pathAdvice } from "./executable.ts";
+import { removeIfEmpty } from "./files.ts";
 import { applyPlan, type Obstacle, type Plan } from "./plan.ts";
 import { changeLines, type ListedChange, listChanges } from "./report.ts";
 import { type Leg, roundTrip } from "./round-trip.ts";
@@ -100,7 +101,10 @@ function undoSetup(context: InstallContext): UninstallResult {
   const done = applyPlan(context.home, planUninstall(context));
   // A file that was left alone may still hold hooks, which must not start to fail.
   const removal = done.obstacles.length === 0 ? executableRemoval(context) : [];
-  if (removal.length > 0) rmSync(dirname(context.executable), { recursive: true });
+  for (const { path } of removal) {
+    rmSync(path);
+    removeIfEmpty(dirname(path));
+  }
   return { changes: [...listChanges(done), ...removal], left_alone: done.obstacles, home: context.home };
 }
 

@@ -1,5 +1,14 @@
 import { expect, test } from "bun:test";
-import { existsSync, readFileSync, readlinkSync, statSync, utimesSync, writeFileSync } from "node:fs";
+import {
+  existsSync,
+  readFileSync,
+  readlinkSync,
+  renameSync,
+  statSync,
+  symlinkSync,
+  utimesSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { ClaudeHome, snapshot } from "../kit/claude-home.ts";
 import { eventually } from "../kit/eventually.ts";
@@ -204,4 +213,43 @@ test("with a damaged store the owner can still uninstall, an agent cannot, and t
   await machine.owner.ok(["uninstall"]);
   expect(snapshot(machine.home)).toEqual(before);
   expect(readFileSync(store, "utf8")).toBe(damage);
+});
+
+test("uninstall leaves other programs that lie beside the executable", async () => {
+  await using machine = new ClaudeHome();
+  await machine.setUp();
+  const theirs = join(machine.state, "bin/their-tool");
+  writeFileSync(theirs, "mine");
+  await machine.owner.ok(["uninstall"]);
+  expect([existsSync(machine.installed), readFileSync(theirs, "utf8")]).toEqual([false, "mine"]);
+});
+
+test("uninstall clears what setup created and the user has since moved behind links", async () => {
+  await using machine = new ClaudeHome();
+  await machine.setUp();
+  const dotfiles = machine.folder("dotfiles");
+  for (const name of ["skills", "settings.json"]) {
+    renameSync(join(machine.home, ".claude", name), join(dotfiles, name));
+    symlinkSync(join(dotfiles, name), join(machine.home, ".claude", name));
+  }
+  await machine.owner.ok(["uninstall"]);
+  expect(Object.keys(snapshot(dotfiles)).sort()).toEqual(["settings.json", "skills"]);
+  expect(machine.settings()).toEqual({});
+});
+
+test("a hook that the user edited keeps its executable, until they have taken it out", async () => {
+  await using machine = new ClaudeHome("{}");
+  await machine.setUp();
+  const { hooks } = machine.settings();
+  hooks.Stop[0].hooks[0].timeout = 5;
+  machine.changeSettings({ hooks });
+  for (const _ of ["first", "again"]) {
+    const { stdout, exit } = await machine.owner.run(["uninstall"]);
+    expect(stdout).toContain(`${machine.settingsFile} still runs Brigade`);
+    expect([exit, existsSync(machine.installed)]).toEqual([11, true]);
+    expect(machine.settings()).toEqual({ hooks: { Stop: [hooks.Stop[0]] } });
+  }
+  machine.changeSettings({ hooks: undefined });
+  await machine.owner.ok(["uninstall"]);
+  expect(existsSync(machine.installed)).toBe(false);
 });
