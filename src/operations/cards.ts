@@ -2,6 +2,7 @@ import { z } from "zod";
 import { quoted } from "../core/quote.ts";
 import { timestamp } from "../core/time.ts";
 import type { Daemon } from "../daemon/daemon.ts";
+import { authorOf } from "../daemon/mail/messages.ts";
 import { type Card, capturedOf, headline } from "../daemon/owner/cards.ts";
 import type { Call } from "./call.ts";
 import { operation } from "./operation.ts";
@@ -38,9 +39,7 @@ function view(daemon: Daemon, card: Card): CardView {
     asked_by: card.askedBy,
     team: team.row.name,
     raised_at: timestamp(card.raisedAt),
-    handling: message
-      ? { message_id: message.id, from: team.handleOf(message.fromPrincipal), summary: message.summary }
-      : null,
+    handling: message ? { message_id: message.id, from: authorOf(team, message), summary: message.summary } : null,
   };
 }
 

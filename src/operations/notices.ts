@@ -2,6 +2,7 @@ import { z } from "zod";
 import { BrigadeError } from "../core/errors.ts";
 import { line, shortSession } from "../core/names.ts";
 import { plural, quoted } from "../core/quote.ts";
+import { authorOf } from "../daemon/mail/messages.ts";
 import { option, word } from "./fields.ts";
 import { requireMessage } from "./messages.ts";
 import { operation } from "./operation.ts";
@@ -21,7 +22,7 @@ const flag = operation({
   run({ what, message: id, source }, call) {
     const { daemon, team, session } = call;
     const message = id ? requireMessage(call, id) : undefined;
-    const origin = message ? `${message.id} from ${team.handleOf(message.fromPrincipal)}` : source && quoted(source);
+    const origin = message ? `${message.id} from ${authorOf(team, message)}` : source && quoted(source);
     const by = `Session ${shortSession(session.id)} flags`;
     if (daemon.notices.all().filter(({ text }) => text.startsWith(by)).length >= MAX_FLAGS_PER_SESSION) {
       throw new BrigadeError(
