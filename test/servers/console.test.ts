@@ -2,7 +2,9 @@ import { afterAll, beforeAll, expect, setDefaultTimeout, test } from "bun:test";
 import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Browser } from "playwright-core";
+import { DAY, MINUTE } from "../../src/core/time.ts";
 import { goTo, openConsole, press, startBrowser, VIEWS } from "../kit/browser.ts";
+import { startWithClock } from "../kit/clock.ts";
 import { eventually } from "../kit/eventually.ts";
 import { executable, Machine, scratchFolder } from "../kit/machine.ts";
 import { editStore, startSessions } from "../kit/mail.ts";
@@ -63,6 +65,53 @@ test("a message appears live with its state, is found by a search, and is answer
 
   await alice.machine.stopDaemon();
   await sees(page, "Run brigade console for a new link");
+});
+
+test("a reply goes to the thread's latest writer, until the owner begins to type", async () => {
+  await using team = await startTeam("alice", "bob", "carol");
+  const { alice, bob, carol } = team;
+  const question = await alice.machine.owner.ok(["send", "all", "--summary", "Who can?"], { stdin: "Anyone?" });
+  await using page = await openConsole(browser, alice.machine);
+  await goTo(page, "Conversations");
+  await sees(page, "Anyone?");
+  const reply = async (agent, body) => {
+    expect(await agent.nextBodies()).toEqual(["Anyone?"]);
+    const { message_id } = await agent.send("alice", body, "--reply-to", question.message_id);
+    await sees(page, body);
+    return message_id;
+  };
+  const bobs = await reply(bob, "Bob here");
+  await fill(page, { Message: "For Bob alone" });
+  await reply(carol, "Carol here");
+  await press(page, "Reply as yourself");
+  await page.getByRole("article").getByText("For Bob alone").waitFor();
+  const { messages } = await alice.machine.owner.ok(["log", "--search", "alone"]);
+  expect(messages).toMatchObject([{ to: expect.stringMatching(/^bob\//), reply_to: bobs }]);
+  const to = page.getByRole("textbox", { name: "To" });
+  await eventually(async () => (await to.inputValue()).startsWith("carol/"), "the next reply to be for Carol");
+});
+
+test("the page tells of a pause, of a link that is down, and of a reading that time has ended", async () => {
+  await using team = await startTeam("alice", "bob");
+  const { machine } = team.alice;
+  const clock = await startWithClock(machine);
+  await machine.owner.ok(["usage", "record", "--overall", "30", "--bot", "20", "--resets-at", "in 1h"]);
+  await team.bob.machine.owner.ok(["pause"]);
+  await using page = await openConsole(browser, machine);
+  await goTo(page, "Board");
+  await sees(page, "bob is paused (owner)");
+  await team.relay.kill();
+  await sees(page, "The link is down");
+  await goTo(page, "Team");
+  await sees(page, "The link is down");
+
+  await page.clock.install();
+  await page.reload();
+  await goTo(page, "Usage");
+  await sees(page, "20% used by bots");
+  clock.advance(DAY);
+  await page.clock.fastForward(MINUTE);
+  await sees(page, "from before the reset");
 });
 
 test("a search for a short word goes on into older mail when asked", async () => {

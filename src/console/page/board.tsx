@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { useLive, useRun } from "./live.ts";
-import { Action, Badge, Dialog, Empty, Form, Loaded, Opener, Section, Time } from "./parts.tsx";
+import { Action, Age, Badge, Dialog, Empty, Form, Loaded, Opener, Section, Time } from "./parts.tsx";
 import type { Reservation, Results, Task } from "./results.ts";
 
 const COLUMNS: [Task["state"], string][] = [
@@ -149,6 +149,14 @@ export function Board(): VNode {
           {(close) => <AddTask onAdded={close} />}
         </Opener>
       </div>
+      <Age seconds={board.data?.age_seconds} />
+      {board.data?.members
+        .filter(({ status }) => status === "PAUSE")
+        .map(({ handle, pause_reason }) => (
+          <p key={handle}>
+            <Badge state="warn">{`${handle} is paused (${pause_reason})`}</Badge> Their agents take no task.
+          </p>
+        ))}
       <Loaded live={board}>
         {({ tasks }) =>
           tasks.length === 0 ? (

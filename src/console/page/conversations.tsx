@@ -7,30 +7,34 @@ import type { Message } from "./results.ts";
 const PAGE = 30;
 const LONGEST_THREAD = 200;
 
-function Compose({ to, parent, onSent }: { to?: string; parent?: Message; onSent?(id: string): void }): VNode {
+interface Answering {
+  to?: string;
+  parent?: Message;
+}
+
+function Compose({ onSent, ...latest }: Answering & { onSent?(): void }): VNode {
   const run = useRun();
-  // Mail that comes meanwhile must not change who a half-written reply goes to.
-  const [address] = useState(to);
-  const [summary] = useState(parent?.summary);
+  // Mail that comes meanwhile must not change whom a half-written reply answers. A gateway sends it to that person.
+  const [begun, setBegun] = useState<Answering>();
+  const { to, parent } = begun ?? latest;
   const send = async (fields: object): Promise<void> => {
-    const { message_id } = await run("send", { ...fields, replyTo: parent?.message_id });
-    onSent?.(message_id);
+    await run("send", { ...fields, replyTo: parent?.message_id });
+    setBegun(undefined);
+    onSent?.();
   };
   return (
-    <Form submit={parent ? "Reply as yourself" : "Send as yourself"} run={send}>
+    <Form
+      submit={parent ? "Reply as yourself" : "Send as yourself"}
+      run={send}
+      onInput={() => setBegun({ to, parent })}
+    >
       <div class="pair">
         <label>
           To{" "}
-          <input
-            name="address"
-            required
-            defaultValue={address}
-            placeholder="bob, bob/reviewer or all"
-            autocomplete="off"
-          />
+          <input name="address" required defaultValue={to} placeholder="bob, bob/reviewer or all" autocomplete="off" />
         </label>
         <label>
-          Summary <input name="summary" required defaultValue={summary} autocomplete="off" />
+          Summary <input name="summary" required defaultValue={parent?.summary} autocomplete="off" />
         </label>
       </div>
       <label>

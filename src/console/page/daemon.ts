@@ -1,4 +1,5 @@
 import { BrigadeError } from "../../core/errors.ts";
+import { MINUTE } from "../../core/time.ts";
 
 const GONE = new BrigadeError("unavailable", "The daemon has stopped.", "Run `brigade console` for a new link.");
 const watchers = new Set<() => void>();
@@ -33,6 +34,8 @@ export async function connect(onLost: (error: BrigadeError) => void): Promise<vo
   });
   if (!isOpen) throw new BrigadeError("unauthenticated", "This page is not logged in.", GONE.body.hint);
   socket.onclose = () => onLost(GONE);
+  // Time alone ends readings and invites, and nothing is pushed for that.
+  setInterval(announceChange, MINUTE);
 }
 
 export function announceChange(): void {

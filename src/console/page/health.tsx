@@ -27,6 +27,7 @@ function Link(sync: Results["sync status"]): VNode {
         ))}
       </dl>
       <Problem error={sync.problem} />
+      <Problem error={sync.pages?.problem} />
       {sync.alarms.map((message) => (
         <Problem key={message} error={{ message, hint: "" }} />
       ))}

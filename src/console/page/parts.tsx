@@ -1,5 +1,6 @@
 import type { ComponentChildren, VNode } from "preact";
 import { useEffect, useId, useRef, useState } from "preact/hooks";
+import { SECOND } from "../../core/time.ts";
 import { type Live, useAttempt } from "./live.ts";
 
 interface Parent {
@@ -72,6 +73,17 @@ export function Problem({ error }: { error?: { message: string; hint: string } |
   );
 }
 
+/** `seconds` is how long the team's link has been down, if it is. */
+export function Age({ seconds }: { seconds?: number | null }): VNode | null {
+  if (typeof seconds !== "number") return null;
+  return (
+    <p role="status">
+      <Badge state="down">The link is down</Badge> This is as of{" "}
+      <Time at={new Date(Date.now() - seconds * SECOND).toISOString()} />. See <a href="#health">Health</a>.
+    </p>
+  );
+}
+
 /** Nothing is drawn while it loads, which is too short a time for a spinner. */
 export function Loaded<Data>({ live, children }: { live: Live<Data>; children(data: Data): ComponentChildren }): VNode {
   if (live.data === undefined) return <Problem error={live.error} />;
@@ -137,13 +149,15 @@ export function Opener({ label, title, kind, children }: OpenerProps): VNode {
 interface FormProps extends Parent {
   submit: string;
   run(fields: Record<string, string>): Promise<unknown>;
+  onInput?(): void;
 }
 
 /** What was typed stays until it has been taken. */
-export function Form({ submit, run, children }: FormProps): VNode {
+export function Form({ submit, run, onInput, children }: FormProps): VNode {
   const { start, isBusy, error } = useAttempt();
   return (
     <form
+      onInput={onInput}
       onSubmit={(event) => {
         event.preventDefault();
         const form = event.currentTarget;

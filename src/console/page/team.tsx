@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { useLive, useRun } from "./live.ts";
-import { Action, Badge, Empty, Form, Loaded, Opener, Secret, Section, Time } from "./parts.tsx";
+import { Action, Age, Badge, Empty, Form, Loaded, Opener, Secret, Section, Time } from "./parts.tsx";
 import type { Member, Results } from "./results.ts";
 
 function Invite(): VNode {
@@ -158,6 +158,7 @@ function Bots({ bots }: Results["bot list"]): VNode {
 }
 
 export function TeamView(): VNode {
+  const sessions = useLive("sessions");
   const invite = (
     <Opener label="Invite" title="Invite a person" kind="primary">
       {() => <Invite />}
@@ -165,11 +166,12 @@ export function TeamView(): VNode {
   );
   return (
     <>
+      <Age seconds={sessions.data?.age_seconds} />
       <Section title="Members" action={invite}>
         <Loaded live={useLive("team members")}>{(data) => <Members {...data} />}</Loaded>
       </Section>
       <Section title="Sessions">
-        <Loaded live={useLive("sessions")}>{(data) => <Sessions {...data} />}</Loaded>
+        <Loaded live={sessions}>{(data) => <Sessions {...data} />}</Loaded>
       </Section>
       <Section title="Bots">
         <Loaded live={useLive("bot list")}>{(data) => <Bots {...data} />}</Loaded>

@@ -75,7 +75,8 @@ function Chart({ account: { account, windows, read_at }, readings, limits }: Cha
 }
 
 function AccountPanel(props: ChartProps): VNode {
-  const { account, machine, read_at, not_read, windows } = props.account;
+  const { account, machine, read_at, not_read, windows, bots } = props.account;
+  const botCap = props.limits?.bot;
   return (
     <article class="panel stack">
       <header class="spread">
@@ -93,6 +94,11 @@ function AccountPanel(props: ChartProps): VNode {
           </span>
         </p>
       ))}
+      {bots !== null && (
+        <p>
+          <strong>{bots}%</strong> used by bots{botCap && <span class="muted">, against a cap of {botCap}%</span>}
+        </p>
+      )}
       {not_read ? <p class="muted">Not read: {not_read}.</p> : <Chart {...props} />}
     </article>
   );
