@@ -1,19 +1,21 @@
 import { z } from "zod";
 import { instant } from "./names.ts";
-import type { Limits } from "./usage.ts";
+import { type Limits, type Reading, type UsageWindow, WEEK } from "./usage.ts";
 
 export const MAX_ACCOUNTS = 20;
 export const MAX_CHOICES = 10;
+const MAX_WINDOWS = 20;
 
 const cap = z.number().positive().max(100);
 const name = z.string().regex(/^[a-z0-9][a-z0-9-]{0,31}$/);
 const share = z.number().min(0);
 
-export const sharedReading = z.object({
+const sharedWindow = z.object({ name, used: share, resetsAt: instant });
+const sharedReading = z.object({
   account: name,
   at: instant,
   figures: z.object({
-    windows: z.array(z.object({ name, used: share, resetsAt: instant })).max(20),
+    windows: z.array(sharedWindow).max(MAX_WINDOWS),
     bots: share.optional(),
   }),
 });
@@ -29,6 +31,15 @@ export const linkedUsage = z.object({
   refusedAt: instant.optional(),
 });
 export type LinkedUsage = z.infer<typeof linkedUsage>;
+
+/** Of more windows than fit, the week and the fullest go, since those decide. A failed reading does not. */
+export function toShare({ figures, ...reading }: Reading): LinkedUsage["readings"] {
+  if ("failed" in figures) return [];
+  const weight = ({ name, used }: UsageWindow): number => (name === WEEK ? Number.MAX_VALUE : used);
+  const valid = figures.windows.filter((window) => sharedWindow.safeParse(window).success);
+  const kept = valid.toSorted((one, other) => weight(other) - weight(one)).slice(0, MAX_WINDOWS);
+  return [{ ...reading, figures: { ...figures, windows: valid.filter((window) => kept.includes(window)) } }];
+}
 
 /** The lower of each cap. Having no limits takes the owner's word on each machine, so `none` never replaces `unset`. */
 export function tightened(own: Limits, other: Limits): Limits {

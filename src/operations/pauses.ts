@@ -5,7 +5,7 @@ import { timestamp } from "../core/time.ts";
 import { isPausedForSetup } from "../daemon/project-email/setup.ts";
 import type { Team } from "../daemon/team/team.ts";
 import { linkedMachines } from "../daemon/usage/linked.ts";
-import { approveResume, forgetResume, isPausedAtLimit } from "../daemon/usage/resume.ts";
+import { approveResume, isPausedAtLimit, takeBackResume } from "../daemon/usage/resume.ts";
 import type { Call } from "./call.ts";
 import { flag, option, word } from "./fields.ts";
 import { operation } from "./operation.ts";
@@ -20,9 +20,9 @@ const pause = operation({
     return `Pause ${team.me.handle} in team ${quoted(team.row.name)}`;
   },
   async run(_, { team }) {
-    // A pause that is already on now lasts until the owner ends it.
-    if (team.board.standing.status === "PAUSE") forgetResume(team);
-    else team.board.pause({ type: "pause", reason: "owner", detail: null });
+    const record = { type: "pause", reason: "owner", detail: null } as const;
+    if (team.board.standing.status === "PAUSE") takeBackResume(team, record);
+    else team.board.pause(record);
     await team.settle();
     return { team: team.row.name, status: "PAUSE" };
   },

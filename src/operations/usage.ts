@@ -5,6 +5,8 @@ import { line } from "../core/names.ts";
 import { quoted } from "../core/quote.ts";
 import { DAY } from "../core/time.ts";
 import { currentWindows, DEFAULT_ACCOUNT, type Figures, isLower, WEEK, withWindow } from "../core/usage.ts";
+import { commandOf } from "../daemon/bots/commands.ts";
+import { recordInRun } from "../daemon/bots/readings.ts";
 import { earlyResetAction, TAKE_RESET, takeEarlyReset } from "../daemon/usage/early-reset.ts";
 import { higherOnLinked, overrule } from "../daemon/usage/linked.ts";
 import type { Call } from "./call.ts";
@@ -86,7 +88,9 @@ const record = operation({
     const last = input.failed ? usage.latest(account) : usage.lastRead(account);
     if (overruled.length > 0 || isLower(figures, last, Date.now())) call.needsOwner(loweringAction(account, input));
     for (const figure of overruled) overrule(figure);
-    usage.record(account, figures);
+    const { session } = call.caller;
+    if (session && commandOf(call.daemon.db, session.id)?.work) recordInRun(call.daemon, session, account, figures);
+    else usage.record(account, figures);
     return published(call);
   },
   text: usageText,

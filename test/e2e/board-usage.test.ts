@@ -199,3 +199,17 @@ test("a resume for the renewal goes by the pause that comes, and one for a time 
   await owner.ok(["resume", "--at", "in 1s"]);
   await untilNotice(alice, "you were not paused at a limit");
 });
+
+test("a pause outlasts a resume that still waits for the link", async () => {
+  await using team = await startTeam("alice");
+  const { alice, relay } = team;
+  const { owner } = alice.machine;
+  await owner.ok(["pause"]);
+  await relay.kill();
+  await eventually(async () => (await owner.ok(["sync", "status"])).link === "down", "the link to be down");
+  expect(await owner.ok(["resume"])).toMatchObject({ status: "queued" });
+  await owner.ok(["pause"]);
+  await relay.start();
+  await eventually(async () => (await owner.ok(["sync", "status"])).outbox.waiting === 0, "the outbox to empty");
+  expect(await history(alice)).toEqual(["alice PAUSE", "alice RESUME", "alice PAUSE"]);
+});

@@ -64,6 +64,28 @@ test("a reading at the cap that a run's last hook takes does not cost its result
   expect((await history(alice)).slice(-2)).toEqual(["alice REPLY", "alice PAUSE"]);
 });
 
+const AT_CAP = `brigade usage record --overall 60 --resets-at "in 3d" > /dev/null`;
+
+test("readings at the cap that a run's script enters do not cost its result", async () => {
+  await using team = await startTeam("alice");
+  const { alice } = team;
+  await withLimit(alice, 50, 10);
+  await setBot(alice.machine, "builder", `${AT_CAP}; ${AT_CAP} --window 5h; sleep 0.2; echo built`);
+  expect((await untilTask(alice, await addTask(alice.machine.owner, "one"), DONE)).note.text).toBe("built");
+  await untilNotice(alice, "You are paused");
+  expect((await history(alice)).slice(-2)).toEqual(["alice REPLY", "alice PAUSE"]);
+});
+
+test("a script that goes on entering readings at the cap is ended all the same", async () => {
+  await using team = await startTeam("alice");
+  const { alice } = team;
+  await withLimit(alice, 50, 10);
+  await setBot(alice.machine, "builder", `for i in $(seq 120); do ${AT_CAP}; sleep 0.5; done`);
+  await addTask(alice.machine.owner, "one");
+  await untilNotice(alice, "You are paused");
+  expect((await history(alice)).slice(-2)).toEqual(["alice STATUS RELEASE", "alice PAUSE"]);
+});
+
 test("plain output that looks like such events gives no reading", async () => {
   await using machine = new Machine();
   writeEvents(machine, 0.01);

@@ -1,6 +1,8 @@
 import { Database } from "bun:sqlite";
 import { expect, test } from "bun:test";
-import { addTask, caughtUp, history, recordUsage, untilNotice, untilTask, withLimit } from "../kit/board.ts";
+import { HOUR } from "../../src/core/time.ts";
+import { addTask, caughtUp, history, QUIET_MS, recordUsage, untilNotice, untilTask, withLimit } from "../kit/board.ts";
+import { startWithClock } from "../kit/clock.ts";
 import { eventually } from "../kit/eventually.ts";
 import { type Actor, Machine } from "../kit/machine.ts";
 import { startStandIn } from "../kit/stand-in.ts";
@@ -130,4 +132,37 @@ test("a vendor's refusal on one machine pauses a linked machine's other teams, o
   await recordUsage(team.alice, 11);
   await untilUsage(laptop, { headroom: 69 });
   expect(await status()).toBe("ACTIVE");
+});
+
+test("a pause takes back the resume that was approved on a linked machine, though that is switched off", async () => {
+  await using team = await startTeam("alice");
+  await using second = new Machine();
+  const { alice } = team;
+  const laptop = await link(alice, second);
+  await withLimit(laptop, 50, 50, "in 1h");
+  await second.owner.ok(["resume", "--when-renewed"]);
+  await second.stopDaemon();
+  await caughtUp(alice);
+  await alice.machine.owner.ok(["pause"]);
+
+  await team.relay.kill();
+  (await startWithClock(second)).advance(2 * HOUR);
+  await Bun.sleep(2000 + QUIET_MS);
+  await team.relay.start();
+  await eventually(async () => (await laptop.ok(["sync", "status"])).link === "up", "the link");
+  await Bun.sleep(2000 + QUIET_MS);
+  expect(await history(laptop)).toEqual(["alice PAUSE"]);
+});
+
+test("an agent cannot hide a reading from a linked machine among many windows", async () => {
+  await using team = await startTeam("alice");
+  await using second = new Machine();
+  const { alice } = team;
+  const laptop = await link(alice, second);
+  await withLimit(alice, 80, 10);
+  const record = (window: string, used: string) =>
+    alice.ok(["usage", "record", "--window", window, "--overall", used, "--resets-at", "in 1d"]);
+  for (let count = 0; count < 20; count++) await record(`w${count}`, "1");
+  await record("5h", "50");
+  await untilUsage(laptop, { headroom: 30 });
 });

@@ -33,6 +33,8 @@ export function react(team: Team, folded: Folded): void {
   const { board, daemon } = team;
   const { event, author, record, before, changed, rejected } = folded;
   if (author.device === team.device) reactToOwn(team, folded);
+  const isOwnersPause = record.type === "pause" && record.reason === "owner" && author.member === team.me.principal;
+  if (isOwnersPause && author.device !== team.device) forgetResume(team);
   if (rejected) return;
   const [task] = changed;
   const isSessionsOwn = (record.type === "release" || record.type === "handoff") && !record.forced;

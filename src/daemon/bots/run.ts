@@ -16,7 +16,7 @@ import { mailBrief, taskBrief } from "./brief.ts";
 import { type BotCommand, botCommands, commandOf, HELPER_RUN, MAIL, updateCommand } from "./commands.ts";
 import { outputOf } from "./output.ts";
 import { killGroup, RunFolder } from "./process.ts";
-import { takeDueReading, tellIfUnread } from "./readings.ts";
+import { endFinishing, takeDueReading, tellIfUnread } from "./readings.ts";
 import { keepResult } from "./results.ts";
 
 const MAIL_ROOM = 100_000;
@@ -52,7 +52,8 @@ export class Run {
   /** Whether the member is in a state in which no command may run. */
   get isBarred(): boolean {
     const { team } = this;
-    return !!team.halted || team.board.standing.status !== "ACTIVE" || ownAllowance(team).level === "cap";
+    if (team.halted || team.board.standing.status !== "ACTIVE") return true;
+    return ownAllowance(team).level === "cap" && team.daemon.usage.finishing !== this.session.id;
   }
 
   /** Starts the command for a task that the session holds, or else for its mail. */
@@ -175,6 +176,7 @@ export class Run {
     this.#update({ work: null, failedAt });
     endRun(daemon, this.session);
     takeDueReading(this.team, this.session);
+    endFinishing(daemon, this.session);
     board.calls.reviewSoon();
   }
 

@@ -12,6 +12,7 @@ import { resumeIfDue } from "./resume.ts";
 export function keepWithinLimits(team: Team, refused = false): void {
   const { board } = team;
   if (!team.isActive || team.halted) return;
+  if (!refused && team.daemon.usage.finishing) return;
   const allowance = ownAllowance(team);
   if (!refused && allowance.level !== "warn" && allowance.level !== "cap") return;
   const me = team.me.principal;

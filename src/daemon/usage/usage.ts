@@ -1,4 +1,4 @@
-import { type LinkedUsage, MAX_CHOICES, sharedReading } from "../../core/linked-usage.ts";
+import { type LinkedUsage, MAX_CHOICES, toShare } from "../../core/linked-usage.ts";
 import { MINUTE } from "../../core/time.ts";
 import {
   type Allowance,
@@ -31,6 +31,8 @@ export class Usage {
   choices: string[];
   /** When the vendor last turned a request down here. */
   refusedAt: number | undefined;
+  /** The bot's run that has just entered a reading at the cap. No claim is won meanwhile, but nothing is stopped yet. */
+  finishing: string | undefined;
   readonly #latest = new Map<string, Reading>();
   /** How the last task of each session ended. */
   readonly #taskEnds = new Map<string, { at: number; headroom: number }>();
@@ -62,7 +64,7 @@ export class Usage {
 
   /** As they were when their figures last changed, and without those that failed. */
   storedReadings(): LinkedUsage["readings"] {
-    return this.#stored().flatMap((reading) => sharedReading.safeParse(reading).data ?? []);
+    return this.#stored().flatMap(toShare);
   }
 
   allowance(account?: string): Allowance {
@@ -163,6 +165,7 @@ export class Usage {
 
   /** To be called when a limit or a reading is new. */
   changed(): void {
+    if (this.finishing) return;
     this.#heeded = JSON.stringify(this.allowance());
     for (const team of this.daemon.teams.all()) {
       if (!team.isActive) continue;
