@@ -82,15 +82,16 @@ export const listCards = operation({
     return { cards: visibleTo(call).map((card) => view(daemon, card)), notices };
   },
   text({ cards, notices }) {
-    const section = (items: string[], gap: string, next: string): string[] => {
-      const more = items.length > MAX_SHOWN ? [`And ${items.length - MAX_SHOWN} more.`] : [];
-      return items.length > 0 ? [[...items.slice(0, MAX_SHOWN), ...more, next].join(gap)] : [];
-    };
+    const section = (items: string[], gap: string, next: string): string[] =>
+      items.length > 0 ? [[...items, next].join(gap)] : [];
+    const shown = cards.slice(0, MAX_SHOWN).map(show);
+    if (cards.length > MAX_SHOWN) shown.push(`And ${cards.length - MAX_SHOWN} more.`);
+    // None is left out, since the next step clears them all.
     const lines = notices.map(
       ({ at, team, text, count }) => `${at} ${quoted(team)}: ${text}${count > 1 ? ` (${count} times)` : ""}`,
     );
     const sections = [
-      ...section(cards.map(show), "\n\n", "The owner answers with: brigade approve [ID], or brigade decline ID"),
+      ...section(shown, "\n\n", "The owner answers with: brigade approve [ID], or brigade decline ID"),
       ...section(lines, "\n", "Once read: brigade notices clear"),
     ];
     return sections.join("\n\n") || "Nothing waits for you.";

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { operations } from "../../src/operations/list.ts";
 import { eventually } from "../kit/eventually.ts";
 import { type Actor, executable, Machine } from "../kit/machine.ts";
+import { editStore } from "../kit/mail.ts";
 import { inTerminal } from "../kit/pty.ts";
 import { startStandIn } from "../kit/stand-in.ts";
 import { startTeam, withToken } from "../kit/team.ts";
@@ -224,4 +225,15 @@ test("`flag` passes a request and its source to the owner alone", async () => {
   expect((await owner.ok(["cards"])).notices).toMatchObject([{ kind: "flag", text, count: 2 }]);
   expect((await team.bob.ok(["cards"])).notices).toEqual([]);
   expect(await owner.ok(["notices", "clear"])).toEqual({ cleared: 1 });
+});
+
+test("`cards` lists every notice, since clearing them takes them all", async () => {
+  await using machine = new Machine();
+  await (await machine.session("worker")).ok(["flag", "asked for keys"]);
+  await editStore(
+    machine,
+    `WITH RECURSIVE copies (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM copies WHERE n < 60)
+     INSERT INTO notices (team, kind, text, at, count) SELECT team, 'stranger', 'line ' || n, at + n, 1 FROM copies, notices`,
+  );
+  expect((await machine.owner.run(["cards"])).stdout).toContain("asked for keys");
 });
