@@ -2,10 +2,13 @@ import { expect, test } from "bun:test";
 import { mkdirSync, readFileSync, symlinkSync, truncateSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { sha256 } from "../../src/crypto/hash.ts";
+import { partyOf, takeOver } from "../fuzz/member.ts";
+import { letterIn } from "../fuzz/samples.ts";
 import { eventually } from "../kit/eventually.ts";
 import { contentOf, filesIn, MIB, offeredTo, place, sendFile } from "../kit/files.ts";
 import { executable, Machine } from "../kit/machine.ts";
 import { inTerminal } from "../kit/pty.ts";
+import { column, machineStore } from "../kit/stores.ts";
 import { startTeam } from "../kit/team.ts";
 
 const token = `ghp_${"".padEnd(36, "aB3dE5gH7")}`;
@@ -89,6 +92,30 @@ test("a name cannot place a file, pass for instructions or break its frame, and 
   writeFileSync(path, "edited");
   expect(String(await contentOf(two, id))).toBe("theirs");
   expect(readFileSync(path, "utf8")).toBe("edited");
+});
+
+test("a file that a teammate's own program names ../x stays in the holding folder", async () => {
+  await using team = await startTeam("alice", "bob");
+  const { alice, bob } = team;
+  const parties = { from: partyOf(bob), to: partyOf(alice) };
+  place(bob, "x", "theirs");
+  // Alice is not told of this one, so the name that follows is the first that she hears.
+  const id = await sendFile(bob, (await bob.machine.session("other")).id, "x");
+  const teammate = await takeOver(bob, alice);
+  const [index] = column<string>(machineStore(bob.machine), "SELECT fileIndex FROM files WHERE id = ?", id);
+  const letter = {
+    ...letterIn({ ...parties, round: 0, now: Date.now() }),
+    file: { ...JSON.parse(index), name: "../x" },
+  };
+  using wire = await teammate.link();
+  const event = teammate.signed(JSON.stringify(teammate.statement("mail", JSON.stringify(letter))));
+  await wire.request({ type: "append", events: [event] });
+
+  await alice.next();
+  const { name, path } = await alice.ok(["file", "get", id]);
+  expect([name, basename(path), readFileSync(path, "utf8")]).toEqual(["../x", `${id}-.._x`, "theirs"]);
+  expect(dirname(dirname(path))).toBe(join(alice.machine.state, "files"));
+  expect(filesIn(alice.machine.root).filter((file) => file.endsWith("x"))).toEqual([path]);
 });
 
 test("a file outside the checkout needs a card, however its path gets there", async () => {

@@ -53,14 +53,19 @@ test("mail that lands just as a turn ends wakes the session", async () => {
   }
 });
 
-test("swallowed wakes come again by the bell, and show nothing until the mail is read by hand", async () => {
+test("three swallowed wakes, repeated by the bell, show nothing until the mail is read by hand", async () => {
   await using pair = await startPair();
-  const { sender, harness, send, byHand } = pair;
+  const { machine, sender, harness, send, byHand } = pair;
+  const clock = await startWithClock(machine);
   const ids = [await send("one"), await send("two"), await send("three")];
   expect(await harness.wait().done).toEqual(WOKEN);
   const before = harness.bell();
   await eventually(() => harness.bell() !== before, "the bell");
   expect(await harness.wait("FileChanged").done).toEqual(WOKEN);
+  clock.advance(60 * SECOND);
+  expect(await harness.wait("FileChanged").done).toEqual(WOKEN);
+  clock.advance(3600 * SECOND);
+  expect(await staysAsleep(harness.wait("FileChanged"))).toBe(true);
   for (const id of ids) expect(await sender.stateOf(id)).toBe("delivered");
   expect(await byHand()).toEqual(ids);
   for (const id of ids) await sender.untilState(id, "shown");
