@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { Addressee } from "../core/address.ts";
+import type { Standing } from "../core/board/board.ts";
 import { channelOf } from "../core/gateway.ts";
 import {
   BODY_TOO_LARGE,
@@ -120,14 +121,16 @@ function accepted(team: Team, sender: Session, sending: Sending): Sent {
     status: "accepted",
     message_id: message.id,
     note: noteOn(team, sending),
-    next: nextAfter(team, sender, message),
+    next: nextAfter(team, sender, sending),
   };
 }
 
 /** A reply is promised only where one can come, and would wake the sender. */
-function nextAfter(team: Team, sender: Session, message: Message): string {
+function nextAfter(team: Team, sender: Session, sending: Sending): string {
+  const { message } = sending;
   const advice = "Do not send it again or poll";
-  if (message.priority === "quiet" || SETBACKS[message.state] || reachesNobody(team, message)) return `${advice}.`;
+  const isInVain = SETBACKS[message.state] || reachesNobody(team, message) || standingOf(team, sending) === "LEFT";
+  if (isInVain || message.priority === "quiet") return `${advice}.`;
   return sender.wakeable ? `${advice}: a reply comes by itself.` : `${advice}. To wait for a reply: brigade inbox wait`;
 }
 
@@ -141,12 +144,23 @@ function queued({ link, outbox, backendNoun }: Team, { message }: Sending): Sent
   return { status: "queued", message_id: message.id, note, next };
 }
 
-function noteOn(team: Team, { message, addressee }: Sending): string | undefined {
+/** Of the recipient, where that keeps the message from their agents. */
+function standingOf(team: Team, { addressee }: Sending): Standing["status"] | undefined {
+  const { principal, session } = addressee ?? {};
+  if (!principal || principal === team.me.principal || channelOf(session?.harness ?? "")) return undefined;
+  return team.board.store.standing(principal).status;
+}
+
+function noteOn(team: Team, sending: Sending): string | undefined {
+  const { message, addressee } = sending;
   if (reachesNobody(team, message)) return "No other session is live, so nobody got it.";
   const setback = SETBACKS[message.state];
   if (setback || !addressee || message.toKind === "all") return setback;
   const { session, principal = "" } = addressee;
   if (team.membership.members[principal]?.keyless) return "That member has no keys, and reads it in the forge.";
+  const standing = standingOf(team, sending);
+  if (standing === "PAUSE") return `${team.handleOf(principal)} is paused: it waits until they resume.`;
+  if (standing === "LEFT") return `${team.handleOf(principal)} has closed their part in the team: no agent gets it.`;
   if (!session) return `No session of ${nameOf(team, addressee)} is live: it waits for the next.`;
   if (session.harness === PERSON) return `It goes to ${session.handle} in person.`;
   if (session.state === "offline") return "That session is offline: it waits until that resumes.";

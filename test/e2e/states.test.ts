@@ -1,4 +1,5 @@
 import { expect, test } from "bun:test";
+import { caughtUp } from "../kit/board.ts";
 import { eventually } from "../kit/eventually.ts";
 import { ageMail, secondDevice, startSessions } from "../kit/mail.ts";
 import { untilProblem } from "../kit/membership.ts";
@@ -100,6 +101,52 @@ test("mail that was delivered while its sender was away for a month does not exp
   await team.bob.send(team.alice.id, "welcome back");
   await team.alice.untilState(message_id, "delivered");
   expect(await team.alice.nextBodies()).toEqual(["welcome back"]);
+});
+
+test("nor does it expire if its sender comes back with the link down", async () => {
+  await using team = await startTeam("alice", "bob");
+  const { alice, bob, relay } = team;
+  await bob.machine.stopDaemon();
+  const { message_id } = await alice.send("bob", "before my leave");
+  await ageMail(alice.machine, 31);
+  await bob.ok(["inbox", "wait"]);
+  await relay.kill();
+  await untilProblem(alice, "unavailable");
+  expect(await alice.stateOf(message_id)).toBe("accepted");
+  await relay.start();
+  await alice.untilState(message_id, "delivered");
+  expect(await alice.read()).toEqual([]);
+});
+
+test("a last message reaches a reader who was away, though its sender has left since", async () => {
+  await using team = await startTeam("alice", "bob");
+  await team.alice.machine.stopDaemon();
+  await team.bob.untilState((await team.bob.send("alice", "goodbye")).message_id, "accepted");
+  await team.bob.machine.owner.ok(["team", "leave"]);
+  expect(await team.alice.nextBodies()).toEqual(["goodbye"]);
+});
+
+test("a sender is told of its recipient's pause, and all that waits for a member who closes is refused", async () => {
+  await using team = await startTeam("alice", "bob");
+  const { alice, bob } = team;
+  const untilBobIs = (status: string) =>
+    eventually(async () => (await alice.run(["board"])).stdout.includes(status), `bob to show as ${status}`);
+  await bob.ok(["session", "end"]);
+  const forNextSession = await alice.send("bob", "one");
+  await alice.untilState(forNextSession.message_id, "delivered");
+  await bob.machine.owner.ok(["pause"]);
+  await untilBobIs("PAUSE");
+  const forResume = await alice.send("bob", "two");
+  await alice.untilState(forResume.message_id, "delivered");
+  await bob.machine.owner.ok(["close"]);
+  await untilBobIs("LEFT");
+  await bob.machine.stopDaemon();
+  const late = await alice.send("bob", "three");
+  await caughtUp(bob.machine.owner);
+  for (const { message_id } of [forNextSession, forResume, late]) await alice.untilState(message_id, "refused");
+  expect(await alice.nextBodies(3)).toEqual(Array(3).fill(expect.stringContaining("was refused")));
+  expect(forResume.note).toBe("bob is paused: it waits until they resume.");
+  expect(late).toMatchObject({ note: expect.stringMatching(/^bob has closed/), next: "Do not send it again or poll." });
 });
 
 test("mail that is unread or held on a device that is then revoked is refused, and its sender is told once", async () => {

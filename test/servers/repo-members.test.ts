@@ -7,6 +7,7 @@ import { addTask } from "../kit/board.ts";
 import { eventually } from "../kit/eventually.ts";
 import { contentOf, MIB, offeredTo, place } from "../kit/files.ts";
 import { Machine } from "../kit/machine.ts";
+import { ageMail } from "../kit/mail.ts";
 import { startForgeProxy } from "./kit/forge-proxy.ts";
 import { startGitea } from "./kit/gitea.ts";
 import { slowly } from "./kit/pages.ts";
@@ -180,7 +181,7 @@ test("a partner with only git and the forge's API joins, claims a task and repli
   const [greeting] = await team.alice.next();
   expect(greeting.body).toBe("I have joined, and can take tasks.");
   await eventually(async () => /carol.*45%/.test((await owner.run(["board"])).stdout), "the headroom in Carol's file");
-  await team.alice.send("carol", "welcome", "--reply-to", greeting.id);
+  const welcome = await team.alice.send("carol", "welcome", "--reply-to", greeting.id);
   expect((await team.alice.fails(["send", "carol", "--summary", "hi"], { stdin: "hi" })).code).toBe(
     "approval_required",
   );
@@ -198,7 +199,8 @@ test("a partner with only git and the forge's API joins, claims a task and repli
   // Her claim has the lower number, so it wins, though nobody had recorded it when Bob made his.
   const task = await addTask(owner, "review the parser");
   await untilSync(team.bob, ({ link }) => link === "up");
-  await team.alice.machine.stopDaemon();
+  await untilSync(team.alice, ({ outbox }) => outbox.waiting === 0);
+  await ageMail(team.alice.machine, 31);
   await write(claim.replace("T-4k2x9a1b", task));
   expect(await team.bob.fails(["task", "claim", task])).toMatchObject({ code: "conflict", holder: "carol" });
   await write(result.replace("T-4k2x9a1b", task).replaceAll("\n", "\r\n"), "HEAD");
@@ -220,6 +222,8 @@ test("a partner with only git and the forge's API joins, claims a task and repli
 
   await owner.ok(["team", "revoke", "carol"]);
   await expect(carol.api("GET", team.repository.api)).rejects.toThrow("404");
+  // She sends no receipts, so neither a month nor her leaving shows that she never read it.
+  expect(await team.alice.stateOf(welcome.message_id)).toBe("accepted");
 });
 
 test("people's own work is left alone: a branch called board, and a pull request that looks like a message", async () => {

@@ -9,6 +9,7 @@ import { sendKeptResults, settleResult } from "../bots/results.ts";
 import { Run } from "../bots/run.ts";
 import { alertOfPause } from "../gateway/alerts.ts";
 import { deliverDeferred } from "../mail/deliver.ts";
+import { settleClose } from "../mail/departed.ts";
 import { tellSession } from "../mail/tell.ts";
 import type { Team } from "../team/team.ts";
 import { forgetResume } from "../usage/resume.ts";
@@ -44,6 +45,7 @@ export function react(team: Team, folded: Folded): void {
   if (record.type === "done" && task) deliverResult(team, event, task);
   if (record.type === "done" && task?.requester.device === team.device) board.guard.noteProgress();
   if (record.type === "close") tellOfStranded(team, author.member, changed);
+  if (record.type === "close" && author.member === team.me.principal) settleClose(team);
   if (record.type === "keep" && task?.requester.device === team.device) {
     const text = `${task.id} waits until ${timestamp(record.until)}. Then the allowance of ${team.handleOf(author.member)} renews.`;
     if (task.requester.session) tellSession(daemon, task.requester.session, "A task waits", text, "quiet");

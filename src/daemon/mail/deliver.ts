@@ -22,8 +22,10 @@ export function deliver(team: Team, message: Message, released = false): void {
     return;
   }
   // A paused member is not woken by others. Their mail waits on disk.
-  if (team.board.standing.status !== "ACTIVE" && (message.fromPrincipal !== team.me.principal || message.outside)) {
-    if (admits(team, message, released))
+  const { status } = team.board.standing;
+  if (status !== "ACTIVE" && (message.fromPrincipal !== team.me.principal || message.outside)) {
+    if (status === "LEFT") team.receipts.report(message, "refused", "gone");
+    else if (admits(team, message, released))
       db.run("INSERT OR IGNORE INTO deferred VALUES (?, ?, ?)", message.number, team.id, Number(released));
     return;
   }
@@ -56,7 +58,8 @@ function admits(team: Team, message: Message, released: boolean): boolean {
 
 /** After a pause. */
 export function deliverDeferred(team: Team): void {
-  const { db, messages } = team.daemon;
+  const { db, messages, sessions, wakes } = team.daemon;
+  for (const { id } of sessions.live(team.id)) wakes.checkOnceStored(id);
   deliverWaiting(team);
   const rows = db.all<{ message: number; released: number }>(
     "SELECT * FROM deferred WHERE team = ? ORDER BY 1",

@@ -7,6 +7,7 @@ import type { Entry, EntryState, Listed } from "./inbox.ts";
 const TRAILER_LENGTH = 150;
 /** More short frames than this never fit one hook. */
 const MAX_OFFERED = 25;
+const PRECEDENCE = { urgent: 0, normal: 1, quiet: 2 };
 
 /** Mail for a hook to add to the model's context. No other reader gets it until the offer is settled. */
 export interface Offer {
@@ -41,8 +42,9 @@ function isUrgent({ priority }: Listed): boolean {
   return priority === "urgent";
 }
 
+/** Quiet mail takes what room is left. Were it to crowd out the rest, each hookful of it would cost another wake. */
 function urgentFirst(unread: Listed[]): Listed[] {
-  return unread.toSorted((a, b) => Number(isUrgent(b)) - Number(isUrgent(a)));
+  return unread.toSorted((a, b) => PRECEDENCE[a.priority] - PRECEDENCE[b.priority]);
 }
 
 /** Urgent mail brings its sender's earlier mail along, so that "cancel X" does not come before "do X". */

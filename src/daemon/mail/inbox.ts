@@ -74,6 +74,14 @@ export class Inbox {
     return this.db.value(NEWEST_WAKING, session);
   }
 
+  /** The same for a paused member, whom neither others' mail nor a call to a task may wake. */
+  newestWakingFrom(member: string, session: string): number | undefined {
+    const sql = `SELECT max(position) FROM ${OPEN} AND state IN ('unread', 'begun') AND priority != 'quiet'
+      AND (SELECT fromPrincipal = ?2 AND outside IS NULL FROM messages WHERE number = message)
+      AND message IS NOT (SELECT message FROM workers WHERE session = ?1)`;
+    return this.db.value(sql, session, member);
+  }
+
   unreadAgain(session: string, states: readonly EntryState[]): void {
     for (const entry of states.flatMap((state) => this.inState(session, state))) {
       this.update(entry, { state: "unread" });

@@ -56,6 +56,11 @@ export function receiptsOf({ receipts }: Message): Record<string, MessageState> 
   return receipts ? JSON.parse(receipts) : {};
 }
 
+/** A member without keys sends no receipts, so the lack of one says nothing about mail that the forge has. */
+export function isReadInForge({ membership }: Team, { state, toPrincipal }: Message): boolean {
+  return state === "accepted" && !!membership.members[toPrincipal ?? ""]?.keyless;
+}
+
 export function outsideOf({ outside }: Message): Outside | undefined {
   return outside ? JSON.parse(outside) : undefined;
 }

@@ -3,7 +3,7 @@ import { laterState, MAIL_LIFETIME } from "../../core/mail.ts";
 import { quoted } from "../../core/quote.ts";
 import type { Daemon } from "../daemon.ts";
 import type { Team } from "../team/team.ts";
-import { audienceOf, type Message } from "./messages.ts";
+import { audienceOf, isReadInForge, type Message } from "./messages.ts";
 import { tellSession } from "./tell.ts";
 import { awaitConfirmation, stopAwaiting, stopAwaitingOld } from "./unconfirmed.ts";
 
@@ -49,12 +49,13 @@ export function withdraw(team: Team, message: Message, state: TakenBack): void {
 export async function expireMail(daemon: Daemon): Promise<void> {
   for (const team of daemon.teams.all()) {
     stopAwaitingOld(team);
-    const overdue = (): Message[] => daemon.messages.undelivered(team, Date.now() - MAIL_LIFETIME);
+    const overdue = (): Message[] =>
+      daemon.messages.undelivered(team, Date.now() - MAIL_LIFETIME).filter((message) => !isReadInForge(team, message));
     for (const message of overdue()) if (message.state === "queued") expire(team, message);
     if (overdue().length === 0) continue;
     // This device may be the one that was away, with the receipts waiting for it at the relay.
-    await team.settle();
-    for (const message of overdue()) expire(team, message);
+    await team.transport?.probe();
+    if (team.link.status === "up") for (const message of overdue()) expire(team, message);
   }
 }
 

@@ -34,7 +34,7 @@ function onPrompt(hook: Hook, session: Session, from: "person" | "wake" | "harne
   const { daemon, event } = hook;
   // Nothing showed that the model got what the last turn was offered. A person may have just interrupted that turn.
   if (session.state === "idle" || from === "person") daemon.inbox.unreadAgain(session.id, ["offered"]);
-  if (from === "wake" && daemon.inbox.unread(session.id) === 0)
+  if (from === "wake" && !daemon.wakes.newestWorthATurn(session))
     return session.state === "idle" ? { needless: true } : {};
   setState(daemon, session, "busy");
   // A headless run's prompt may come from a script, which proves no person.
@@ -76,7 +76,7 @@ function lastWord(hook: Hook, session: Session): HookReply {
     daemon.sessions.update(session, { monitor: "asked" });
     return withContext(hook, session, [request], "none");
   }
-  return !session.wakeable && daemon.wakes.spendOnTurnEnd(session.id) ? withContext(hook, session, [], "all") : {};
+  return !session.wakeable && daemon.wakes.spendOnTurnEnd(session) ? withContext(hook, session, [], "all") : {};
 }
 
 /** A subagent gets no mail, but its dialogs hold up its session and its edits are that session's work. */

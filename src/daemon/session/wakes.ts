@@ -79,10 +79,16 @@ export class Wakes {
     return !!this.#watches.get(session)?.listener;
   }
 
+  /** The position of the newest unread mail that is worth a turn of the session's model now. */
+  newestWorthATurn(session: Session): number | undefined {
+    const unread = this.daemon.inbox.newestWaking(session.id);
+    return unread && this.#despitePause(session, unread);
+  }
+
   /** Keeping a turn going for mail costs as much as a wake. False if no mail is worth one, or the limit is reached. */
-  spendOnTurnEnd(session: string): boolean {
-    if (!this.daemon.inbox.newestWaking(session) || this.waitForLimit(session, Date.now()) > 0) return false;
-    this.spend(session);
+  spendOnTurnEnd(session: Session): boolean {
+    if (!this.newestWorthATurn(session) || this.waitForLimit(session.id, Date.now()) > 0) return false;
+    this.spend(session.id);
     return true;
   }
 
@@ -125,10 +131,12 @@ export class Wakes {
     const { sessions, inbox } = this.daemon;
     const watch = this.#watch(id);
     clearTimeout(watch.timer);
-    const newest = inbox.newestWaking(id);
-    const session = newest && sessions.get(id);
+    const unread = inbox.newestWaking(id);
+    const session = unread && sessions.get(id);
     if (!session || session.state === "offline") return;
     for (const waiter of watch.waiters) waiter();
+    const newest = this.#despitePause(session, unread);
+    if (!newest) return;
     const { listener = this.#harnessListener(session), hinted, rung } = watch;
     const hasBell = session.wakeable && session.pid !== null;
     if (!listener && !hasBell) return;
@@ -146,6 +154,13 @@ export class Wakes {
 
   close(): void {
     for (const watch of this.#watches.values()) clearTimeout(watch.timer);
+  }
+
+  /** Mail that was in the inbox when a pause began wakes nobody either. */
+  #despitePause(session: Session, newest: number): number | undefined {
+    const { inbox, teams } = this.daemon;
+    const team = teams.get(session.team);
+    return team.board.standing.status === "ACTIVE" ? newest : inbox.newestWakingFrom(team.me.principal, session.id);
   }
 
   /** Stands in for a listener where the daemon hands over the hint itself. One that fails counts as unanswered. */
