@@ -111,18 +111,20 @@ function narrow(found: RosterEntry[], text: string, { replyingTo }: Writer): Ros
   return live.length > 0 && !SESSION_ID.test(text) ? live : found;
 }
 
-/** The live sessions that may take a role's mail. A named bot lives on one device. Any session can be the routing bot. */
+/** The live sessions that may take a role's mail: those on a named bot's own device, if any. All can be the routing bot. */
 export function holdersOf(directory: Directory, principal: string, role: string): RosterEntry[] {
   const own = directory.liveSessions().filter((entry) => entry.principal === principal);
   if (role === ROUTING_BOT) return own;
   const home = directory.bots().find((bot) => bot.principal === principal && bot.name === role)?.device;
-  return own.filter((entry) => entry.bot === role && entry.device === home);
+  const inRole = own.filter(({ bot }) => bot === role);
+  const atHome = inRole.filter(({ device }) => device === home);
+  return atHome.length > 0 ? atHome : inRole;
 }
 
 function toBot(directory: Directory, { principal }: Member, name: string, writer: Writer, home?: string): Addressee {
   const holders = holdersOf(directory, principal, name).filter((entry) => entry.id !== writer.session);
   const session = bestHolder(holders, writer.replyingTo?.session);
-  const device = home ?? session?.device ?? lastUsedDevice(directory, principal);
+  const device = session?.device ?? home ?? lastUsedDevice(directory, principal);
   return { target: { kind: "bot", device, name }, principal, session };
 }
 

@@ -6,7 +6,7 @@ import { digest } from "../../crypto/hash.ts";
 import { harnessCalled } from "../../harness/list.ts";
 import { isRunning } from "../../platform/processes.ts";
 import { freeReservationsOf } from "../board/reservations.ts";
-import { isRun } from "../bots/commands.ts";
+import { botCommands, isRun } from "../bots/commands.ts";
 import type { Daemon } from "../daemon.ts";
 import { deliverWaiting, takeBackBotMail } from "../mail/deliver.ts";
 import { repositoryOf } from "../team/bindings.ts";
@@ -95,6 +95,15 @@ export function placeBot(team: Team, bot: string): void {
   if (team.halted || team.roster.bots().some(({ name, device }) => name === bot && device === team.device)) return;
   team.outbox.record({ type: "bot", name: bot });
   team.roster.placeBot(bot, team.device);
+  team.slot.changed();
+}
+
+/** A bot whose device was removed from the team goes on here, if it has a session or a command here. */
+export function adoptBots(team: Team): void {
+  const { db, sessions } = team.daemon;
+  const housed = team.roster.bots().flatMap(({ principal, name }) => (principal === team.me.principal ? name : []));
+  const ours = [...sessions.live(team.id).map(({ bot }) => bot), ...botCommands(db, team.id).map(({ name }) => name)];
+  for (const bot of ours) if (bot && !housed.includes(bot)) placeBot(team, bot);
 }
 
 export function takeRole(daemon: Daemon, session: Session): void {

@@ -9,6 +9,7 @@ import { heedVersion } from "../board/versions.ts";
 import { settleDeparture } from "../mail/departed.ts";
 import { forwardWaiting } from "../mail/forward.ts";
 import { receiveMail, retryParked } from "../mail/receive.ts";
+import { adoptBots } from "../session/lifecycle.ts";
 import { heedLinked } from "../usage/linked.ts";
 import { heedTranscript } from "./partners.ts";
 import { repoAccessOf } from "./repo.ts";
@@ -31,6 +32,8 @@ export async function readPage(team: Team, page: Page): Promise<void> {
   if (team.row.recordsAt < log.head.position) {
     team.board.fold(appended);
     if (!team.logOnly) retryParked(team);
+    if (!team.logOnly && team.isActive && [...appended.values()].some(({ body }) => body.kind === "revoke"))
+      adoptBots(team);
   }
   if (!team.halted) for (const { device, online, slot } of page.presence) readPresence(team, device, online, slot);
   if (!team.halted && !team.logOnly) forwardWaiting(team);

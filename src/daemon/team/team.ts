@@ -14,6 +14,7 @@ import type { Daemon } from "../daemon.ts";
 import { Receipts } from "../mail/receipts.ts";
 import { resendUndelivered } from "../mail/resend.ts";
 import { ProjectEmail } from "../project-email/project-email.ts";
+import { adoptBots } from "../session/lifecycle.ts";
 import { heedLinked } from "../usage/linked.ts";
 import { Changes, within } from "../wait.ts";
 import { Chaser } from "./chaser.ts";
@@ -250,6 +251,7 @@ export class Team implements Replica {
       this.receipts.sendSoon();
       this.outbox.wake();
       this.chaser.restart();
+      adoptBots(this);
       heedVersions(this);
       heedLinked(this);
     });
