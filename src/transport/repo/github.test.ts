@@ -38,7 +38,8 @@ async function startGitHub() {
 async function numbersPast(forge: Forge, after: number) {
   const upcoming = new Upcoming(forge, after);
   await upcoming.list();
-  return Array.fromAsync(upcoming.past(after), ({ number }) => number);
+  const settled = await Array.fromAsync(upcoming.numbersPast(after));
+  return settled.flatMap(([number, found]) => (typeof found === "string" ? [] : number));
 }
 
 test("opens, lists and closes pull requests, tells them from issues, and gives and takes access", async () => {
