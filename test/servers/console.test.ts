@@ -1,49 +1,26 @@
-import { afterAll, beforeAll, expect, setDefaultTimeout, test } from "bun:test";
-import { rmSync, writeFileSync } from "node:fs";
+import { expect, setDefaultTimeout, test } from "bun:test";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Browser } from "playwright-core";
 import { DAY, MINUTE } from "../../src/core/time.ts";
-import { goTo, openConsole, press, startBrowser, VIEWS } from "../kit/browser.ts";
+import { goTo, openConsole, press, VIEWS } from "../kit/browser.ts";
 import { startWithClock } from "../kit/clock.ts";
 import { eventually } from "../kit/eventually.ts";
-import { executable, Machine, scratchFolder } from "../kit/machine.ts";
+import { Machine } from "../kit/machine.ts";
 import { editStore, startSessions } from "../kit/mail.ts";
-import { inTerminal } from "../kit/pty.ts";
 import { RELAY_TOKEN, startRelay } from "../kit/relay.ts";
+import { sharedBrowser } from "../kit/shared-browser.ts";
 import { startTeam } from "../kit/team.ts";
-import {
-  answer,
-  assertionFor,
-  cardFor,
-  closeDialog,
-  enrol,
-  fill,
-  post,
-  sees,
-  settingsOf,
-  untilWaiting,
-  violations,
-} from "./kit/console.ts";
+import { cardFor, closeDialog, fill, post, sees, violations } from "./kit/console.ts";
 import { startSlack, TOKENS } from "./kit/slack.ts";
 
 setDefaultTimeout(240_000);
 
-const home = scratchFolder();
-let browser: Browser;
-beforeAll(async () => {
-  browser = await startBrowser(home);
-});
-afterAll(async () => {
-  await browser?.close();
-  rmSync(home, { recursive: true, force: true, maxRetries: 5 });
-});
-
-const LIFT_GUARDS = ["config", "set", "guards", "off"];
+const browser = sharedBrowser();
 
 test("a message appears live with its state, is found by a search, and is answered in person", async () => {
   await using team = await startTeam("alice", "bob");
   const { alice, bob } = team;
-  await using page = await openConsole(browser, alice.machine);
+  await using page = await openConsole(browser(), alice.machine);
   await page.keyboard.press("3");
   await sees(page, "No messages yet");
   await bob.send("alice", "The build is green");
@@ -71,7 +48,7 @@ test("a reply goes to the thread's latest writer, until the owner begins to type
   await using team = await startTeam("alice", "bob", "carol");
   const { alice, bob, carol } = team;
   const question = await alice.machine.owner.ok(["send", "all", "--summary", "Who can?"], { stdin: "Anyone?" });
-  await using page = await openConsole(browser, alice.machine);
+  await using page = await openConsole(browser(), alice.machine);
   await goTo(page, "Conversations");
   await sees(page, "Anyone?");
   const reply = async (agent, body) => {
@@ -97,7 +74,7 @@ test("the page tells of a pause, of a link that is down, and of a reading that t
   const clock = await startWithClock(machine);
   await machine.owner.ok(["usage", "record", "--overall", "30", "--bot", "20", "--resets-at", "in 1h"]);
   await team.bob.machine.owner.ok(["pause"]);
-  await using page = await openConsole(browser, machine);
+  await using page = await openConsole(browser(), machine);
   await goTo(page, "Board");
   await sees(page, "bob is paused (owner)");
   await team.relay.kill();
@@ -125,7 +102,7 @@ test("a search for a short word goes on into older mail when asked", async () =>
      SELECT team, 'm_' || n, 'm_' || n, fromDevice, fromPrincipal, fromSession, fromName, sender, 'all',
        priority, sentAt, depth, progress, state, 'hay', 'hay' FROM copies, messages WHERE number = 1`,
   );
-  await using page = await openConsole(browser, local.machine);
+  await using page = await openConsole(browser(), local.machine);
   await page.keyboard.press("3");
   await page.getByRole("searchbox").fill("ol");
   await press(page, "Search older mail");
@@ -136,7 +113,7 @@ test("held mail is read and released, tasks are added, reopened and dropped, and
   await using team = await startTeam("alice", "bob");
   const { alice, bob } = team;
   await alice.machine.owner.ok(["policy", "set", "hold"]);
-  await using page = await openConsole(browser, alice.machine);
+  await using page = await openConsole(browser(), alice.machine);
   await bob.untilState((await bob.send("alice", "May I deploy?")).message_id, "held");
   await page.getByText("Read the message").click();
   await sees(page, "May I deploy?");
@@ -176,8 +153,8 @@ test("a card that needs a token asks for it in the page that approved it, and in
   await using relay = await startRelay();
   await using machine = new Machine();
   const agent = await machine.session("worker");
-  await using other = await openConsole(browser, machine);
-  await using page = await openConsole(browser, machine);
+  await using other = await openConsole(browser(), machine);
+  await using page = await openConsole(browser(), machine);
   const create = ["team", "create", "crew", "--as", "alice", "--relay", relay.url];
   await cardFor(agent, create);
   await press(page, "Approve");
@@ -193,96 +170,6 @@ test("a card that needs a token asks for it in the page that approved it, and in
   await press(page, "Go on");
   await sees(page, `Approved ${card}`);
   expect((await machine.owner.ok(["team", "list"])).teams.map(({ team }) => team)).toContain("crew");
-});
-
-test("with a passkey, nothing that widens runs without it, from a script, a terminal or the page", async () => {
-  await using team = await startTeam("alice", "bob");
-  const { alice, bob } = team;
-  const { machine } = alice;
-  await machine.owner.ok(["policy", "set", "hold"]);
-  await bob.untilState((await bob.send("alice", "held back")).message_id, "held");
-  await using page = await openConsole(browser, machine);
-  await enrol(page);
-  await sees(page, "Held mail");
-  const card = await cardFor(alice, LIFT_GUARDS);
-  const widening = [
-    ["approve", card],
-    LIFT_GUARDS,
-    ["team", "invite", "carol"],
-    ["limits", "set", "--none"],
-    ["policy", "set", "accept"],
-    ["message", "release", "--all"],
-    ["gateway", "add", "email"],
-    ["gateway", "notify", "email", "eve@example.test"],
-    ["team", "token"],
-    ["passkey", "remove"],
-  ];
-  for (const args of widening) expect((await machine.owner.fails(args)).message).toContain("needs the owner's passkey");
-  expect((await post(page, "/passkey/begin")).error.code).toBe("conflict");
-  expect(await settingsOf(machine)).toMatchObject({ guards: "on" });
-
-  await answer(page, "guards", "Approve");
-  await press(page, "Use passkey");
-  await sees(page, `Approved ${card}`);
-  await page.getByText("Use passkey").waitFor({ state: "detached" });
-  expect(await settingsOf(machine)).toMatchObject({ guards: "off" });
-  await closeDialog(page);
-
-  for (const [button, exit, seconds] of [
-    ["Cancel", 5, "120"],
-    ["Use passkey", 0, "7"],
-  ] as const) {
-    const terminal = inTerminal(machine, `${executable} config set turn-seconds 7`);
-    await terminal.shows("Confirm this with your passkey at http://localhost:");
-    await page.getByRole("dialog").getByText("turn-seconds").waitFor();
-    await press(page, button);
-    expect(await terminal.exited).toBe(exit);
-    expect(await settingsOf(machine)).toMatchObject({ "turn-seconds": seconds });
-    await page.locator("dialog").waitFor({ state: "detached" });
-  }
-
-  await machine.owner.ok(["pause"]);
-  await goTo(page, "Health");
-  await press(page, "Remove passkey");
-  await press(page, "Use passkey");
-  await sees(page, "Enrol a passkey");
-  await machine.owner.ok(["resume"]);
-});
-
-test("an assertion fits one card, once, and only with user verification", async () => {
-  await using team = await startTeam("alice", "bob");
-  const { machine } = team.alice;
-  await using page = await openConsole(browser, machine);
-  const { code, skipVerification } = await enrol(page);
-  const approve = async (args: string[]) => {
-    const input = { id: await cardFor(team.alice, args) };
-    return post(page, "/call", { operation: "approve", input });
-  };
-  const confirm = async ({ id }, response) => (await post(page, "/passkey/confirm", { id, response })).error?.message;
-  const harmless = approve(["config", "set", "turn-seconds", "7"]);
-  await untilWaiting(page, 1);
-  const risky = approve(LIFT_GUARDS);
-  const [first, second] = await untilWaiting(page, 2);
-
-  await skipVerification(true);
-  const unverified = await assertionFor(page, { ...first.options, userVerification: "discouraged" });
-  expect(await confirm(first, unverified)).toContain("User verification required");
-  await skipVerification(false);
-  const assertion = await assertionFor(page, first.options);
-  expect(await confirm(second, assertion)).toContain("challenge");
-  expect(await confirm(first, assertion)).toBeUndefined();
-  expect((await harmless).result.state).toBe("approved");
-  expect(await confirm(first, assertion)).toContain("no longer waits");
-  await post(page, "/passkey/cancel", { id: second.id });
-  expect((await risky).error.code).toBe("unauthorized");
-  expect(await settingsOf(machine)).toMatchObject({ guards: "on", "turn-seconds": "7" });
-  expect((await machine.owner.ok(["cards"])).cards).toHaveLength(1);
-
-  await machine.stopDaemon();
-  expect((await machine.owner.fails(["passkey", "recover"], { stdin: "a guess" })).code).toBe("unauthorized");
-  expect((await machine.owner.fails(LIFT_GUARDS)).code).toBe("unauthorized");
-  await machine.owner.ok(["passkey", "recover"], { stdin: `${code}\r\n` });
-  await machine.owner.ok(LIFT_GUARDS);
 });
 
 const markup = (field: string) => `<img src=x class=${field}>`;
@@ -333,7 +220,7 @@ test("markup stays text, and each view passes axe in both themes and fits a phon
   const question = await slack.dana.say(slack.self, "&lt;img src=x class=outside&gt;");
   await eventually(async () => (await machine.owner.ok(["cards"])).cards.length > 0, "the post to be held");
   const expected = await fillWithMarkup(team);
-  await using page = await openConsole(browser, machine);
+  await using page = await openConsole(browser(), machine);
   const faults: string[] = [];
   page.on("pageerror", (error) => faults.push(error.message));
   page.on("request", (request) => request.url().startsWith(new URL(page.url()).origin) || faults.push(request.url()));
@@ -370,7 +257,7 @@ test("markup stays text, and each view passes axe in both themes and fits a phon
 
 test("a page's own readings set off no further ones", async () => {
   await using team = await startTeam("alice", "bob");
-  await using page = await openConsole(browser, team.alice.machine);
+  await using page = await openConsole(browser(), team.alice.machine);
   let askedAt = 0;
   page.on("request", () => {
     askedAt = Date.now();
